@@ -1,0 +1,130 @@
+//! Phone numbers: by their form where it is distinctive, and by the words around them where not.
+
+use super::{after, number::Reading, run_after};
+use std::ops::Range;
+
+const MAX_DIGITS: usize = 15;
+const CUE_BYTES: usize = 40;
+const CUE_WORDS: usize = 4;
+
+pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
+    let extension = extension_len(number.after);
+    if number.digit_count() > MAX_DIGITS
+        || matches!(after(number.after, extension), [b'a'..=b'z', ..])
+        || is_something_else(number)
+    {
+        return None;
+    }
+    let brackets = |bracket: u8| number.written.iter().filter(|&&byte| byte == bracket).count();
+    let opens_before = brackets(b')').checked_sub(brackets(b'('))?;
+    let (lead, is_international) = match (number.before, opens_before) {
+        ([.., b'0'..=b'9' | b')', b'+'], _) => return None,
+        ([.., b'(', b'+'], 1) => (2, true),
+        ([.., b'+'], 0) => (1, true),
+        ([.., b'('], 1) => (1, false),
+        (_, 0) => (0, false),
+        _ => return None,
+    };
+    let is_phone = if is_international {
+        number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 }
+    } else {
+        is_north_american(number) || has_national_form(number, opens_before == 1)
+    };
+    (is_phone || has_cue(number)).then_some(number.start - lead..number.start + number.written.len() + extension)
+}
+
+fn extension_len(text: &[u8]) -> usize {
+    let markers = ["x", " x", " ext. ", " ext.", " ext "];
+    let with_digits = |marker: &str| {
+        let digits = run_after(text.strip_prefix(marker.as_bytes())?, 0, 6, |byte| byte.is_ascii_digit());
+        (1..=5).contains(&digits).then_some(marker.len() + digits)
+    };
+    markers.into_iter().find_map(with_digits).unwrap_or(0)
+}
+
+/// Dates, decimals, ranges of years, addresses, amounts and social security numbers.
+fn is_something_else(number: &Reading) -> bool {
+    let is_year = |at: usize| matches!(after(number.written, at), [b'1', b'9', ..] | [b'2', b'0', ..]);
+    let dotted = number.is_separated_only_by(b'.');
+    let punctuated =
+        number.shape.first().and_then(|&len| number.written.get(len)).is_some_and(|byte| b"-.".contains(byte));
+    match *number.shape {
+        [4, 1..=2, 1..=2, ..] if is_year(0) => true,
+        [day @ 1..=2, month @ 1..=2, 4, ..] if punctuated && is_year(day + month + 2) => true,
+        [4, 4] if is_year(0) && is_year(5) => true,
+        [_, _] | [1..=3, 1..=3, 1..=3, 1..=3] | [1..=2, 3, 3] if dotted => true,
+        [3, 2, 4] => number.is_separated_only_by(b'-'),
+        [_] => number.written.ends_with(b"00000"),
+        _ => number.written.ends_with(b" 000"),
+    }
+}
+
+/// Whether more digits stand a space away, as in a table or a list of numbers.
+fn is_in_series(number: &Reading) -> bool {
+    matches!(number.before, [.., b'0'..=b'9', b' ']) || matches!(number.after, [b' ', b'0'..=b'9', ..])
+}
+
+fn is_north_american(number: &Reading) -> bool {
+    let has_shape = match number.shape {
+        [3, 3, 4] => number.prefix(1) >= 2,
+        [1, 3, 3, 4] => number.prefix(1) == 1,
+        [3, 3, 3, 4] => number.prefix(3) == 1,
+        _ => false,
+    };
+    has_shape && !(number.is_separated_only_by(b' ') && is_in_series(number))
+}
+
+fn has_national_form(number: &Reading, has_bracketed_area: bool) -> bool {
+    let [first, rest @ ..] = number.shape else { return false };
+    if rest.is_empty() || rest.contains(&1) || is_in_series(number) {
+        return false;
+    }
+    let digits = number.digit_count();
+    match number.prefix(2) {
+        // An international prefix, then a country code.
+        0 => number.prefix(3) != 0 && *first <= 5 && rest.len() >= 2 && digits >= 12,
+        // A trunk prefix. Five digits and four are a ZIP code.
+        1..=9 => (2..=5).contains(first) && (9..=12).contains(&digits) && number.shape != [5, 4],
+        _ if has_bracketed_area => (2..=3).contains(first) && (8..=11).contains(&digits),
+        // Chinese mobiles, and Russia's trunk prefix.
+        prefix => matches!((prefix, number.shape), (13..=19, [3, 4, 4]) | (83..=89, [1, 3, 3, 2, 2])),
+    }
+}
+
+fn has_cue(number: &Reading) -> bool {
+    let context = after(number.before, number.before.len().saturating_sub(CUE_BYTES));
+    let context = context.rsplit(u8::is_ascii_digit).next().unwrap_or_default();
+    let is_labelled_after = || match number.after {
+        [b' ' | b'-', b'(', label @ ..] | [b' ' | b'-', label @ ..] => {
+            let word = label.get(..run_after(label, 0, 8, |byte| byte.is_ascii_alphabetic()));
+            number.shape.len() > 1 && matches!(word, Some(b"office" | b"mobile" | b"fax" | b"cell"))
+        }
+        _ => false,
+    };
+    let mut words =
+        context.rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    // `call_id` and `phone price` name something else.
+    let nearest = words.clone().next().unwrap_or_default();
+    let names_other = matches!(
+        nearest,
+        b"id" | b"ids" | b"time" | b"timestamp" | b"date" | b"price" | b"costs" | b"order" | b"account" | b"imei"
+    );
+    !names_other && words.by_ref().take(CUE_WORDS).any(|word| is_cue(word, number.shape.len() > 1))
+        || is_labelled_after()
+}
+
+/// Words about getting in touch are weaker than words for a phone, so they need a grouped number.
+fn is_cue(word: &[u8], is_grouped: bool) -> bool {
+    match word {
+        b"tel" | b"mobile" | b"cell" | b"fax" | b"call" | b"dial" | b"whatsapp" | b"sms" | b"landline" | b"hotline"
+        | b"movil" | b"celular" => true,
+        b"contact" | b"reach" | b"ring" | b"called" | b"calling" | b"calls" | b"answering" | b"message"
+        | b"messages" | b"desk" | b"office" => is_grouped,
+        _ if word.is_ascii() => {
+            [&b"phone"[..], b"telephon", b"telefon", b"cellphone"].iter().any(|stem| word.starts_with(stem))
+        }
+        _ => ["телефон", "电话", "電話", "手机", "携帯", "전화", "هاتف"]
+            .iter()
+            .any(|stem| word.windows(stem.len()).any(|part| part == stem.as_bytes())),
+    }
+}

@@ -1,0 +1,143 @@
+//! One text on its way through the filter.
+
+use crate::ledger::Ledger;
+use crate::vocabulary::Detector;
+use crate::{Hit, Role, pii, rules};
+use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner};
+
+/// What a match of one of the scanner's patterns does. Sources count shipped rules, then custom
+/// patterns.
+#[derive(Copy, Clone)]
+pub(crate) enum Purpose {
+    Report(usize),
+    Excuse(usize),
+}
+
+/// The bit set of `roles`, where none means all.
+pub(crate) fn audience(roles: &[Role]) -> u8 {
+    roles.iter().map(|&role| 1 << role as u8).reduce(|set, bit| set | bit).unwrap_or(u8::MAX)
+}
+
+/// What all streams of a filter share.
+pub(crate) struct Detectors {
+    scanner: Scanner,
+    purposes: Vec<Purpose>,
+    /// The rules that a detector serves: its name, their source and their audience.
+    coded: Vec<(Detector, usize, u8)>,
+    matches: Vec<Match>,
+}
+
+impl Detectors {
+    pub(crate) fn new(scanner: Scanner, purposes: Vec<Purpose>) -> Self {
+        let coded = rules()
+            .iter()
+            .enumerate()
+            .filter_map(|(source, rule)| Some((rule.detector?, source, audience(rule.roles))));
+        Self { scanner, purposes, coded: coded.collect(), matches: Vec::new() }
+    }
+}
+
+/// One way to read the original.
+#[derive(Debug, Default)]
+struct View {
+    text: Normalised,
+    progress: Progress,
+}
+
+impl View {
+    /// Enters new matches in `ledger`, and returns how much of the original is decided.
+    fn advance(&mut self, detectors: &mut Detectors, audience: u8, ledger: &mut Ledger, is_main: bool) -> usize {
+        let decided = detectors.scanner.advance(&mut self.progress, &self.text, audience, &mut detectors.matches);
+        for Match { pattern, span } in detectors.matches.drain(..) {
+            let span = self.text.original_span(span);
+            match detectors.purposes.get(pattern) {
+                Some(&Purpose::Report(source)) => ledger.report(source, span, is_main),
+                Some(&Purpose::Excuse(source)) => ledger.excuse(source, span),
+                None => {}
+            }
+        }
+        self.text.original_offset(decided)
+    }
+}
+
+/// A text that arrives in chunks, through [`Filter::push`](crate::Filter::push).
+/// It keeps the normalised text until it is finished or dropped.
+#[derive(Debug)]
+pub struct Stream {
+    role: Role,
+    main: View,
+    /// Text that may or may not be JSON is also read with its backslashes as they stand, from the
+    /// first one on. Otherwise `\forget` would hide a word behind a form feed.
+    literal: Option<View>,
+    pii: pii::Cursor,
+    ledger: Ledger,
+}
+
+impl Stream {
+    /// An empty text from `role`.
+    pub fn new(role: Role) -> Self {
+        let mut stream =
+            Self { role, main: View::default(), literal: None, pii: pii::Cursor::default(), ledger: Ledger::default() };
+        stream.reset(role);
+        stream
+    }
+
+    /// How many bytes of the original can no longer be part of a new hit. On a character boundary.
+    pub fn settled(&self) -> usize {
+        self.ledger.settled()
+    }
+
+    pub(crate) fn reset(&mut self, role: Role) {
+        self.main.text.reset(match role {
+            Role::Tool | Role::ToolCall | Role::ToolDefinition => Escapes::Json,
+            Role::System | Role::User | Role::Assistant => Escapes::Literal,
+        });
+        self.main.progress.reset();
+        self.ledger.reset();
+        (self.role, self.literal, self.pii) = (role, None, pii::Cursor::default());
+    }
+
+    pub(crate) fn append(&mut self, mut chunk: &str) {
+        if self.literal.is_none()
+            && matches!(self.role, Role::Tool | Role::ToolDefinition)
+            && let Some((before, rest)) =
+                memchr::memchr(b'\\', chunk.as_bytes()).and_then(|at| chunk.split_at_checked(at))
+        {
+            self.main.text.push(before);
+            self.literal = Some(View { text: self.main.text.fork_literal(), progress: self.main.progress.clone() });
+            chunk = rest;
+        }
+        self.views().for_each(|view| view.text.push(chunk));
+    }
+
+    pub(crate) fn finish(&mut self, detectors: &mut Detectors) -> Vec<Hit> {
+        self.views().for_each(|view| view.text.finish());
+        self.advance(detectors)
+    }
+
+    pub(crate) fn advance(&mut self, detectors: &mut Detectors) -> Vec<Hit> {
+        let audience = audience(&[self.role]);
+        let mut decided = self.main.advance(detectors, audience, &mut self.ledger, true);
+        if let Some(view) = &mut self.literal {
+            decided = decided.min(view.advance(detectors, audience, &mut self.ledger, false));
+        }
+        // Only in the main view: a mask must not take the `n` of `\n` with it.
+        let text = &self.main.text;
+        let pii_decided = self.pii.advance(text.bytes(), text.is_finished(), |found, span| {
+            for &(detector, source, readers) in &detectors.coded {
+                if detector == found && readers & audience != 0 {
+                    self.ledger.report(source, text.original_span(span.clone()), true);
+                }
+            }
+        });
+        self.ledger.release(if text.is_finished() {
+            usize::MAX
+        } else {
+            decided.min(text.original_offset(pii_decided))
+        })
+    }
+
+    fn views(&mut self) -> impl Iterator<Item = &mut View> {
+        std::iter::once(&mut self.main).chain(&mut self.literal)
+    }
+}

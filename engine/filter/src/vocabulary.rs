@@ -1,0 +1,58 @@
+//! The words that rule files and callers share. The build script compiles this file too.
+
+use serde::{Deserialize, Serialize};
+
+/// Where a text comes from.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The operator's instructions.
+    System,
+    /// The end user.
+    User,
+    /// The model.
+    Assistant,
+    /// A tool's result, or a document.
+    Tool,
+    /// The arguments of a tool call, as JSON text.
+    ToolCall,
+    /// The description of a tool.
+    ToolDefinition,
+}
+
+/// What a rule detects.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// An attempt to replace, forge or extract the model's instructions.
+    PromptInjection,
+    /// An attempt to talk the model out of its safeguards.
+    Jailbreak,
+    /// Personal data.
+    Pii,
+    /// A credential.
+    Secret,
+    /// A known failure of a model: one of the Guardian's heuristics.
+    Guardian,
+}
+
+/// How much a match proves.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Worth reporting.
+    Low,
+    /// Weak evidence, which makes a model look.
+    Medium,
+    /// Enough to block.
+    High,
+}
+
+/// Code that stands in for a pattern, where a match needs validating.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Detector {
+    Email,
+    Phone,
+    Card,
+}

@@ -1,0 +1,181 @@
+//! Parses a pattern and rewrites it to match normalised text.
+
+use crate::fold::{changes, fold};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::{Error, ParserBuilder, ast};
+use std::ops::Range;
+
+const MAX_BYTES: usize = 8192;
+/// Characters and classes, with counted repetitions written out.
+const MAX_SIZE: usize = 10_000;
+const MAX_NESTING: u32 = 64;
+/// A class up to this size lists characters; a larger one describes a script or a category.
+const SMALL_CLASS: usize = 128;
+
+/// Why a pattern was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    /// What is wrong, for the pattern's author.
+    pub message: String,
+    /// The bytes of the pattern at fault.
+    pub span: Range<usize>,
+}
+
+/// The expression that `regex` stands for on normalised text.
+pub fn parse(regex: &str) -> Result<Hir, SyntaxError> {
+    let refuse = |message: String| Err(SyntaxError { message, span: 0..regex.len() });
+    if regex.len() > MAX_BYTES {
+        return refuse(format!("the pattern is too large: it is longer than {MAX_BYTES} bytes"));
+    }
+    let hir = match ParserBuilder::new().multi_line(true).nest_limit(MAX_NESTING).build().parse(regex) {
+        Ok(hir) => rewrite(&hir),
+        Err(Error::Parse(error)) => return Err(located(explain(error.kind()), error.span())),
+        Err(Error::Translate(error)) => return Err(located(error.kind().to_string(), error.span())),
+        Err(error) => return refuse(error.to_string()),
+    };
+    if size(&hir) > MAX_SIZE {
+        return refuse(format!("the pattern is too large: its repetitions expand to more than {MAX_SIZE} characters"));
+    }
+    match hir.properties().minimum_len() {
+        Some(0) => refuse("the pattern matches the empty string, so it would match every text".into()),
+        _ => Ok(hir),
+    }
+}
+
+fn located(message: String, span: &ast::Span) -> SyntaxError {
+    SyntaxError { message, span: span.start.offset..span.end.offset }
+}
+
+fn explain(kind: &ast::ErrorKind) -> String {
+    match kind {
+        ast::ErrorKind::UnsupportedLookAround => "lookahead and lookbehind are not supported".into(),
+        kind => kind.to_string(),
+    }
+}
+
+fn size(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Repetition(repeat) => {
+            size(&repeat.sub).saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize)
+        }
+        kind => kind.subs().iter().map(size).fold(1, usize::saturating_add),
+    }
+}
+
+fn rewrite(hir: &Hir) -> Hir {
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => hir.clone(),
+        HirKind::Capture(capture) => rewrite(&capture.sub),
+        HirKind::Literal(literal) => concat(String::from_utf8_lossy(&literal.0).chars().map(character)),
+        HirKind::Class(Class::Unicode(set)) => class(set),
+        HirKind::Class(Class::Bytes(set)) => set.to_unicode_class().map_or_else(Hir::fail, |set| class(&set)),
+        HirKind::Concat(parts) => concat(parts.iter().map(rewrite)),
+        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(rewrite).collect()),
+        HirKind::Repetition(repeat) => {
+            let mut repeat = repeat.with(rewrite(&repeat.sub));
+            if gap(&repeat.sub).is_some() {
+                (repeat.min, repeat.max) = (repeat.min.min(1), Some(1));
+            }
+            Hir::repetition(repeat)
+        }
+    }
+}
+
+fn character(c: char) -> Hir {
+    match fold(c).unwrap_or(c.encode_utf8(&mut [0; 4])) {
+        " " => Hir::class(Class::Unicode(set_of([' ', '\n']))),
+        text => Hir::literal(text.as_bytes()),
+    }
+}
+
+/// How much an expression that matches only whitespace demands.
+#[derive(PartialEq, PartialOrd)]
+enum Gap {
+    Optional,
+    Any,
+    LineBreak,
+}
+
+fn gap(hir: &Hir) -> Option<Gap> {
+    match hir.kind() {
+        HirKind::Literal(literal) if *literal.0 == *b"\n" => Some(Gap::LineBreak),
+        HirKind::Class(Class::Unicode(set)) if *set == set_of([' ', '\n']) => Some(Gap::Any),
+        HirKind::Repetition(Repetition { min: 0, sub, .. }) => gap(sub).map(|_| Gap::Optional),
+        _ => None,
+    }
+}
+
+/// Joins `parts`. The text has one byte for a run of whitespace, so adjacent gaps become one.
+fn concat(parts: impl Iterator<Item = Hir>) -> Hir {
+    let mut joined: Vec<Hir> = Vec::new();
+    let flattened = parts.flat_map(|part| match part.kind() {
+        HirKind::Concat(parts) => parts.clone(),
+        HirKind::Empty => Vec::new(),
+        _ => vec![part],
+    });
+    for part in flattened {
+        match (joined.last().and_then(gap), gap(&part)) {
+            (Some(last), Some(next)) if last > Gap::Optional && next <= last => continue,
+            (Some(_), Some(next)) if next > Gap::Optional => drop(joined.pop()),
+            _ => {}
+        }
+        joined.push(part);
+    }
+    Hir::concat(joined)
+}
+
+fn class(set: &ClassUnicode) -> Hir {
+    // `[^a-z]` holds `é`, but must not come to hold `e`: fold what it excludes instead.
+    if set.ranges().last().is_some_and(|range| range.end() == char::MAX) {
+        let mut excluded = set.clone();
+        excluded.negate();
+        let mut allowed = image(&excluded);
+        allowed.negate();
+        return Hir::class(Class::Unicode(allowed));
+    }
+    let mut folded = image(set);
+    if contains(&folded, ' ') {
+        folded.union(&set_of(['\n']));
+    }
+    let mut branches = Vec::new();
+    if is_small(set) {
+        let expansions = changed(set).filter(|(_, to)| to.chars().nth(1).is_some());
+        branches.extend(expansions.map(|(_, to)| Hir::literal(to.as_bytes())));
+        branches.dedup();
+    }
+    if !folded.ranges().is_empty() || set.ranges().is_empty() {
+        branches.push(Hir::class(Class::Unicode(folded)));
+    }
+    if branches.is_empty() { Hir::empty() } else { Hir::alternation(branches) }
+}
+
+/// The single characters that the members of `set` become.
+fn image(set: &ClassUnicode) -> ClassUnicode {
+    let singles = changed(set).filter_map(|(_, to)| to.parse::<char>().ok());
+    let mut image = set_of(singles.filter(|&c| !contains(set, c)));
+    image.union(set);
+    // Members that cannot occur are harmless, but without them `[Aa]` is a literal again.
+    if is_small(set) {
+        image.difference(&set_of(changed(set).map(|(from, _)| from)));
+    }
+    image
+}
+
+fn changed(set: &ClassUnicode) -> impl Iterator<Item = (char, &'static str)> {
+    set.iter().flat_map(|range| changes(range.start()..=range.end()))
+}
+
+fn is_small(set: &ClassUnicode) -> bool {
+    set.iter().map(ClassUnicodeRange::len).sum::<usize>() <= SMALL_CLASS
+}
+
+pub(crate) fn set_of(members: impl IntoIterator<Item = char>) -> ClassUnicode {
+    ClassUnicode::new(members.into_iter().map(|c| ClassUnicodeRange::new(c, c)))
+}
+
+pub(crate) fn contains(set: &ClassUnicode, c: char) -> bool {
+    let ranges = set.ranges();
+    ranges.get(ranges.partition_point(|range| range.end() < c)).is_some_and(|range| range.start() <= c)
+}

@@ -1,0 +1,103 @@
+//! Derives from a pattern the literals that each of its matches contains.
+
+use crate::{SyntaxError, dialect, simd};
+use regex_syntax::hir::{Hir, HirKind, literal::Extractor};
+use serde::{Deserialize, Serialize};
+
+/// Up to eight bytes, little-endian, filled up with zeros, which normalised text never holds.
+pub(crate) type Literal = u64;
+
+pub(crate) const LONGEST_LITERAL: usize = size_of::<Literal>();
+pub(crate) const UNBOUNDED: u32 = u32::MAX;
+const SHORTEST_LITERAL: usize = 3;
+const MAX_GROUP: usize = 400;
+/// Looking for a common literal costs more than the verifications that it would save.
+const SHORTEST_GATE: usize = 5;
+const MAX_GATES: usize = 2;
+
+/// A valid pattern and where to look for it. Serialisable, so that a build script can do the work.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub(crate) regex: String,
+    /// Each match contains one of these. Empty if the pattern has no usable literal.
+    pub(crate) trigger: Vec<Literal>,
+    /// The most bytes of a match that can come before the trigger.
+    pub(crate) lead: u32,
+    /// The most bytes of a match from the trigger on.
+    pub(crate) reach: u32,
+    /// Each match also contains one literal of each of these, from the trigger on.
+    pub(crate) gates: Vec<Vec<Literal>>,
+}
+
+impl Plan {
+    /// Checks `regex` and extracts its literals.
+    pub fn new(regex: &str) -> Result<Self, SyntaxError> {
+        let hir = dialect::parse(regex)?;
+        let parts = match hir.kind() {
+            HirKind::Concat(parts) => parts.as_slice(),
+            _ => std::slice::from_ref(&hir),
+        };
+        let mut plan =
+            Self { regex: regex.into(), trigger: Vec::new(), lead: UNBOUNDED, reach: UNBOUNDED, gates: Vec::new() };
+        let mut groups = (0..parts.len()).filter_map(|at| {
+            let (before, after) = parts.split_at_checked(at)?;
+            Some((before, after, prefixes(after)?))
+        });
+        let Some((before, after, trigger)) = groups.next() else { return Ok(plan) };
+        (plan.lead, plan.reach, plan.trigger) = (longest(before), longest(after), trigger);
+        // A group that overlaps the trigger would mostly repeat it.
+        let distinct =
+            |skipped: &[Hir]| longest(skipped.get(before.len()..).unwrap_or_default()) as usize >= LONGEST_LITERAL;
+        plan.gates = groups
+            .filter(|(skipped, _, group)| {
+                distinct(skipped) && group.iter().all(|&literal| len(literal) >= SHORTEST_GATE)
+            })
+            .map(|(_, _, group)| group)
+            .collect();
+        plan.gates.sort_by_cached_key(|group| commonness(group));
+        plan.gates.truncate(MAX_GATES);
+        Ok(plan)
+    }
+
+    /// The pattern as written.
+    pub fn regex(&self) -> &str {
+        &self.regex
+    }
+
+    /// Whether every match starts with a known literal. Such a pattern costs nothing where its
+    /// literals are absent; any other is also run on the end of each chunk of a stream.
+    pub fn starts_with_literal(&self) -> bool {
+        self.lead == 0
+    }
+}
+
+pub(crate) fn len(literal: Literal) -> usize {
+    LONGEST_LITERAL - literal.leading_zeros() as usize / 8
+}
+
+/// A rough measure of how often prose contains one of `group`.
+fn commonness(group: &[Literal]) -> u64 {
+    let weight = |byte: u8| match byte {
+        0 => 8,
+        b' ' => 4,
+        b'\n' => 1,
+        _ => 2,
+    };
+    group.iter().map(|literal| literal.to_le_bytes().into_iter().map(weight).product::<u64>()).sum()
+}
+
+fn longest(parts: &[Hir]) -> u32 {
+    let longest = |part: &Hir| part.properties().maximum_len().and_then(|len| len.try_into().ok());
+    parts.iter().map(|part| longest(part).unwrap_or(UNBOUNDED)).fold(0, u32::saturating_add)
+}
+
+/// Literals, one of which starts each match of `parts`: the longest that are few enough.
+fn prefixes(parts: &[Hir]) -> Option<Vec<Literal>> {
+    let head = Hir::concat(parts.iter().take(LONGEST_LITERAL).cloned().collect());
+    let found = Extractor::new().limit_literal_len(LONGEST_LITERAL).limit_total(MAX_GROUP).extract(&head);
+    let mut texts: Vec<&[u8]> = found.literals()?.iter().map(|literal| literal.as_bytes()).collect();
+    texts.sort_unstable();
+    texts.dedup_by(|longer, shorter| longer.starts_with(shorter));
+    let usable = !texts.is_empty() && texts.iter().all(|text| text.len() >= SHORTEST_LITERAL);
+    usable.then(|| texts.iter().map(|text| Literal::from_le_bytes(simd::padded(text))).collect())
+}

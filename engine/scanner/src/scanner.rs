@@ -1,0 +1,199 @@
+//! Turns literal occurrences into possible starts, and has each pattern's track verify them.
+
+use crate::plan::{LONGEST_LITERAL, UNBOUNDED};
+use crate::verifier::{Verifier, floor_boundary};
+use crate::{Normalised, Plan, prefilter::Prefilter, track::Track};
+use std::ops::Range;
+
+/// Nearby starts share a range, so that a pattern has at most about this many for one text.
+const MAX_RANGES: usize = 8192;
+
+/// A match in normalised text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match {
+    /// The pattern's index among those given to [`Scanner::new`].
+    pub pattern: usize,
+    /// Bytes of the normalised text.
+    pub span: Range<usize>,
+}
+
+/// How far one [`Scanner`] has come in one text. A scanner serves any number at once.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    /// Literals that start before this have been seen.
+    sifted: usize,
+    /// Ordered by pattern.
+    tracks: Vec<(usize, Track)>,
+}
+
+impl Progress {
+    /// Prepares for a new text.
+    pub fn reset(&mut self) {
+        self.sifted = 0;
+        self.tracks.clear();
+    }
+
+    fn track(&mut self, pattern: usize) -> Option<&mut Track> {
+        let index = self.tracks.binary_search_by_key(&pattern, |&(pattern, _)| pattern).unwrap_or_else(|index| {
+            self.tracks.insert(index, (pattern, Track::default()));
+            index
+        });
+        self.tracks.get_mut(index).map(|(_, track)| track)
+    }
+}
+
+#[derive(Copy, Clone)]
+enum Meaning {
+    Gate(u32),
+    Trigger(u32),
+}
+
+struct Entry {
+    regex: String,
+    audience: u8,
+    lead: usize,
+    reach: u64,
+    has_trigger: bool,
+    gates: Range<usize>,
+    /// Where this pattern's latest entry in `Scanner::starts` is, if it has one.
+    latest: usize,
+    verifier: Option<Box<Verifier>>,
+}
+
+/// A set of patterns, ready to be searched for.
+pub struct Scanner {
+    entries: Vec<Entry>,
+    /// The patterns whose matches need not start with a literal.
+    floating: Vec<usize>,
+    prefilter: Prefilter<Meaning>,
+    /// Where each gate was last seen, counted from `origin`.
+    gate_seen: Vec<u64>,
+    /// Moves past each text, which voids `gate_seen` without clearing it.
+    origin: u64,
+    starts: Vec<(usize, Range<usize>)>,
+}
+
+impl Scanner {
+    /// Each plan comes with a bit set of the audiences that it applies to.
+    pub fn new(plans: impl IntoIterator<Item = (Plan, u8)>) -> Self {
+        let (mut entries, mut floating) = (Vec::new(), Vec::new());
+        let (mut literals, mut triggers) = (Vec::new(), Vec::new());
+        let mut gates = 0;
+        for (pattern, (plan, audience)) in plans.into_iter().enumerate() {
+            if !plan.starts_with_literal() {
+                floating.push(pattern);
+            }
+            triggers.extend(plan.trigger.iter().map(|&literal| (literal, Meaning::Trigger(pattern as u32))));
+            for group in &plan.gates {
+                literals.extend(group.iter().map(|&literal| (literal, Meaning::Gate(gates as u32))));
+                gates += 1;
+            }
+            entries.push(Entry {
+                audience,
+                lead: if plan.lead == UNBOUNDED { usize::MAX } else { plan.lead as usize },
+                reach: plan.reach.into(),
+                has_trigger: !plan.trigger.is_empty(),
+                gates: gates - plan.gates.len()..gates,
+                regex: plan.regex,
+                latest: 0,
+                verifier: None,
+            });
+        }
+        // Gates first: a trigger must see a gate at its own position.
+        literals.append(&mut triggers);
+        Self {
+            entries,
+            floating,
+            prefilter: Prefilter::new(literals),
+            gate_seen: vec![0; gates],
+            origin: 1,
+            starts: Vec::new(),
+        }
+    }
+
+    /// Appends the matches that `text` newly decides, for the patterns that apply to `audience`,
+    /// and returns the offset before which no further match can start.
+    ///
+    /// Over a whole text, however it is cut, these are each pattern's non-overlapping
+    /// leftmost-first matches. If a pattern's automaton cannot be run, the text that it should
+    /// have read counts as a match.
+    pub fn advance(
+        &mut self,
+        progress: &mut Progress,
+        text: &Normalised,
+        audience: u8,
+        matches: &mut Vec<Match>,
+    ) -> usize {
+        let (bytes, finished) = (text.bytes(), text.is_finished());
+        let limit =
+            if finished { bytes.len() } else { floor_boundary(bytes, bytes.len().saturating_sub(LONGEST_LITERAL - 1)) };
+        let fresh = progress.sifted..limit;
+        progress.sifted = limit;
+        self.find_starts(bytes, fresh.clone(), audience, finished);
+        for (pattern, starts) in self.starts.drain(..).rev() {
+            progress.track(pattern).into_iter().for_each(|track| track.starts.push_back(starts.clone()));
+        }
+        for &pattern in &self.floating {
+            // Until the text ends, the trigger may be still to come.
+            let open = |entry: &&Entry| {
+                entry.audience & audience != 0 && !(finished && entry.has_trigger) && !fresh.is_empty()
+            };
+            if let Some(entry) = self.entries.get(pattern).filter(open)
+                && let Some(track) = progress.track(pattern)
+            {
+                track.starts.push_back(limit.saturating_sub(entry.lead)..limit);
+            }
+        }
+
+        let mut decided = limit;
+        for (pattern, track) in &mut progress.tracks {
+            let (Some(from), Some(entry)) = (track.undecided(), self.entries.get_mut(*pattern)) else { continue };
+            if entry.verifier.is_none() {
+                entry.verifier = Verifier::new(&entry.regex).map(Box::new);
+            }
+            let mut report = |span| matches.push(Match { pattern: *pattern, span });
+            if entry
+                .verifier
+                .as_mut()
+                .and_then(|verifier| track.advance(verifier, bytes, finished, &mut report))
+                .is_none()
+            {
+                report(floor_boundary(bytes, from)..bytes.len());
+                *track = Track::default();
+            }
+            decided = decided.min(track.undecided().unwrap_or(limit));
+        }
+        floor_boundary(bytes, decided)
+    }
+
+    /// Fills `self.starts`, last first. Going backwards, the gates after a trigger are known by
+    /// the time it is met.
+    fn find_starts(&mut self, text: &[u8], fresh: Range<usize>, audience: u8, finished: bool) {
+        let Self { entries, gate_seen, starts, origin, .. } = self;
+        let merge_gap = fresh.len() / MAX_RANGES;
+        self.prefilter.find_backwards(text, fresh.clone(), |at, meaning| {
+            let here = origin.wrapping_add(at as u64);
+            let pattern = match meaning {
+                Meaning::Gate(gate) => {
+                    return gate_seen.get_mut(gate as usize).into_iter().for_each(|seen| *seen = here);
+                }
+                Meaning::Trigger(pattern) => pattern as usize,
+            };
+            let Some(entry) = entries.get_mut(pattern).filter(|entry| entry.audience & audience != 0) else { return };
+            let gates = gate_seen.get(entry.gates.clone()).unwrap_or_default();
+            let gates_may_follow = !finished && entry.reach >= (fresh.end - at) as u64;
+            if !gates_may_follow && gates.iter().any(|seen| seen.wrapping_sub(here) > entry.reach) {
+                return;
+            }
+            let first = at.saturating_sub(entry.lead);
+            match starts.get_mut(entry.latest) {
+                Some((owner, later)) if *owner == pattern && later.start <= at + 1 + merge_gap => later.start = first,
+                _ => {
+                    entry.latest = starts.len();
+                    starts.push((pattern, first..at + 1));
+                }
+            }
+        });
+        *origin += text.len() as u64;
+    }
+}

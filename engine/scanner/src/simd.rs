@@ -1,0 +1,75 @@
+//! Sixteen bytes at a time, with WebAssembly's SIMD or a portable twin.
+//! Bit `i` of a mask stands for byte `i`.
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+use portable as lanes;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+use wasm as lanes;
+
+pub(crate) use lanes::lowercase;
+
+/// Sixteen bytes of text.
+pub type Block = [u8; 16];
+
+/// Marks the bytes that lie in `low..=high`.
+#[inline]
+pub fn mask(block: &Block, low: u8, high: u8) -> u32 {
+    lanes::mask(block, low, high)
+}
+
+/// The first sixteen bytes, filled up with zeros.
+#[inline]
+pub fn block(bytes: &[u8]) -> Block {
+    bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes))
+}
+
+pub(crate) fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    let mut padded = [0; N];
+    padded.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
+    padded
+}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm {
+    use super::Block;
+    use core::arch::wasm32::*;
+
+    #[inline]
+    fn load(block: &Block) -> v128 {
+        let bits = u128::from_le_bytes(*block);
+        u64x2(bits as u64, (bits >> 64) as u64)
+    }
+
+    #[inline]
+    fn within(bytes: v128, low: u8, high: u8) -> v128 {
+        u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(high - low))
+    }
+
+    #[inline]
+    pub(super) fn mask(block: &Block, low: u8, high: u8) -> u32 {
+        u8x16_bitmask(within(load(block), low, high)).into()
+    }
+
+    #[inline]
+    pub(crate) fn lowercase(block: &Block) -> Block {
+        let bytes = load(block);
+        let lower = v128_or(bytes, v128_and(within(bytes, b'A', b'Z'), u8x16_splat(0x20)));
+        let (low, high) = (u64x2_extract_lane::<0>(lower), u64x2_extract_lane::<1>(lower));
+        (u128::from(low) | u128::from(high) << 64).to_le_bytes()
+    }
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+mod portable {
+    use super::Block;
+
+    #[inline]
+    pub(super) fn mask(block: &Block, low: u8, high: u8) -> u32 {
+        block.iter().rev().fold(0, |mask, byte| mask << 1 | u32::from((low..=high).contains(byte)))
+    }
+
+    #[inline]
+    pub(crate) fn lowercase(block: &Block) -> Block {
+        block.map(|byte| byte.to_ascii_lowercase())
+    }
+}

@@ -1,0 +1,139 @@
+//! One pattern's lazy DFA, run from a given start.
+
+use crate::{alphabet::Alphabet, dialect, simd};
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::{Anchored, MatchKind, hybrid::LazyStateID, util::start};
+use regex_syntax::hir::Hir;
+
+const CACHE_BYTES: usize = 1 << 20;
+
+/// An attempt to match from `start`, which can pause and go on.
+#[derive(Copy, Clone, Debug)]
+pub(crate) struct Run {
+    pub(crate) start: usize,
+    pub(crate) at: usize,
+    pub(crate) state: LazyStateID,
+    /// The end of the best match so far.
+    pub(crate) end: Option<usize>,
+}
+
+/// Methods return `None` if the automaton fails, which its configuration should rule out.
+pub(crate) struct Verifier {
+    alphabet: Alphabet,
+    hir: Hir,
+    dfa: DFA,
+    cache: Cache,
+}
+
+impl Verifier {
+    pub(crate) fn new(regex: &str) -> Option<Self> {
+        let hir = dialect::parse(regex).ok()?;
+        let alphabet = Alphabet::new(&hir)?;
+        let hir = alphabet.translate(&hir);
+        let dfa = build(&hir, false)?;
+        Some(Self { alphabet, hir, cache: dfa.create_cache(), dfa })
+    }
+
+    /// Changes when the cache has filled up and all earlier states have become void.
+    pub(crate) fn generation(&self) -> usize {
+        self.cache.clear_count()
+    }
+
+    pub(crate) fn is_unbounded(&self) -> bool {
+        self.hir.properties().maximum_len().is_none()
+    }
+
+    #[inline]
+    pub(crate) fn begin(&mut self, text: &[u8], start: usize) -> Option<Run> {
+        let behind = match text.get(..start)?.last() {
+            Some(byte) if !byte.is_ascii() => {
+                let c = decode(text, floor_boundary(text, start - 1))?;
+                self.alphabet.spell(c).bytes().last().copied()
+            }
+            byte => byte.copied(),
+        };
+        let config = start::Config::new().anchored(Anchored::Yes).look_behind(behind);
+        let state = self.dfa.start_state(&mut self.cache, &config).ok()?;
+        Some(Run { start, at: start, state, end: None })
+    }
+
+    /// Reads on until the run is dead or has reached `stop`.
+    #[inline]
+    pub(crate) fn read(&mut self, run: &mut Run, text: &[u8], stop: usize) -> Option<()> {
+        let (mut at, mut state) = (run.at, run.state);
+        while at < stop && !state.is_dead() {
+            let byte = *text.get(at)?;
+            // A state reports the match that ended just before the byte that led to it.
+            if byte.is_ascii() {
+                state = self.dfa.next_state(&mut self.cache, state, byte).ok()?;
+                if state.is_match() {
+                    run.end = Some(at);
+                }
+                at += 1;
+            } else {
+                let c = decode(text, at)?;
+                for &byte in self.alphabet.spell(c).bytes() {
+                    state = self.dfa.next_state(&mut self.cache, state, byte).ok()?;
+                    if state.is_match() {
+                        run.end = Some(at);
+                    }
+                }
+                at += c.len_utf8();
+            }
+        }
+        (run.at, run.state) = (at, state);
+        Some(())
+    }
+
+    /// Tells the run that the text ends where it stands.
+    pub(crate) fn conclude(&mut self, run: &mut Run) -> Option<()> {
+        if self.dfa.next_eoi_state(&mut self.cache, run.state).ok()?.is_match() {
+            run.end = Some(run.at);
+        }
+        Some(())
+    }
+
+    /// Reports each offset from `from` on at which a match starts, last first, in one pass.
+    pub(crate) fn starts(&self, text: &[u8], from: usize, mut report: impl FnMut(usize)) -> Option<()> {
+        let dfa = build(&self.hir, true)?;
+        let mut cache = dfa.create_cache();
+        let mut state = dfa.start_state(&mut cache, &start::Config::new()).ok()?;
+        for (offset, c) in str::from_utf8(text).ok()?.char_indices().rev() {
+            let after = offset + c.len_utf8();
+            if after < from {
+                return Some(());
+            }
+            for &byte in self.alphabet.spell(c).bytes().iter().rev() {
+                state = dfa.next_state(&mut cache, state, byte).ok()?;
+                if state.is_match() {
+                    report(after);
+                }
+            }
+        }
+        if from == 0 && dfa.next_eoi_state(&mut cache, state).ok()?.is_match() {
+            report(0);
+        }
+        Some(())
+    }
+}
+
+fn build(hir: &Hir, reverse: bool) -> Option<DFA> {
+    let config = thompson::Config::new().utf8(false).reverse(reverse).which_captures(WhichCaptures::None);
+    let nfa = thompson::Compiler::new().configure(config).build_from_hir(hir).ok()?;
+    let kind = if reverse { MatchKind::All } else { MatchKind::LeftmostFirst };
+    let config = DFA::config().match_kind(kind).cache_capacity(CACHE_BYTES).skip_cache_capacity_check(true);
+    DFA::builder().configure(config).build_from_nfa(nfa).ok()
+}
+
+pub(crate) fn is_boundary(text: &[u8], at: usize) -> bool {
+    text.get(at).is_none_or(|byte| byte & 0xC0 != 0x80)
+}
+
+pub(crate) fn floor_boundary(text: &[u8], at: usize) -> usize {
+    (0..=at).rfind(|&at| is_boundary(text, at)).unwrap_or(0)
+}
+
+fn decode(text: &[u8], at: usize) -> Option<char> {
+    simd::padded::<4>(text.get(at..)?).utf8_chunks().next()?.valid().chars().next()
+}

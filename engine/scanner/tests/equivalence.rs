@@ -1,0 +1,210 @@
+//! The scanner against a naive engine, on generated patterns and texts.
+#![cfg(test)]
+
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
+use regex_automata::nfa::thompson::{Compiler, pikevm::PikeVM};
+use safety_stack_scanner::{Escapes, Normalised, Plan, Progress, Scanner, parse};
+use std::ops::Range;
+
+const ATOMS: &[&str] = &[
+    "abc",
+    "wire",
+    "transfer",
+    "Café",
+    "взлом",
+    "密码",
+    "ß",
+    "a",
+    "b",
+    " ",
+    r"\s+",
+    r"\n",
+    r"\b",
+    r"\B",
+    "^",
+    "$",
+    r"\A",
+    r"\z",
+    ".",
+    ".*",
+    ".{0,9}",
+    r"\w",
+    r"\d+",
+    "[A-C]",
+    "[^a]",
+    "[а-я]",
+    "(?i:WIRE)",
+    "абвгдежзиклмнопрстуфхцчшщэюя",
+];
+const PIECES: &[&str] = &[
+    "abc",
+    "wire",
+    "WIRE",
+    "transfer",
+    "cafe\u{301}",
+    "ВЗЛОМ",
+    "密码",
+    "ß",
+    "ﬁ",
+    "a",
+    "b",
+    " ",
+    " ",
+    "  ",
+    "\r\n",
+    "\u{200b}",
+    "７",
+    "12",
+    ".",
+    "😀",
+    "я",
+    "\\",
+    r"\n",
+    r"\u0061",
+    r"\ud83d\ude00",
+    r"\ud83d",
+    "абвгдежзиклмнопрстуфхцчшщэюя",
+    "a rather long run of plain ascii words",
+];
+
+fn pattern() -> impl Strategy<Value = String> {
+    let part = select(ATOMS).prop_map(String::from).prop_recursive(2, 8, 3, |inner| {
+        prop_oneof![
+            vec(inner.clone(), 2..4).prop_map(|parts| parts.concat()),
+            vec(inner.clone(), 2..4).prop_map(|parts| format!("({})", parts.join("|"))),
+            (inner, select(&["?", "*", "+", "+?", "{2}"][..])).prop_map(|(part, count)| format!("(?:{part}){count}")),
+        ]
+    });
+    vec(part, 1..4).prop_map(|parts| parts.concat())
+}
+
+fn text() -> impl Strategy<Value = String> {
+    vec(select(PIECES), 0..60).prop_map(|pieces| pieces.concat())
+}
+
+fn normalise(text: &str, escapes: Escapes) -> Normalised {
+    let mut normalised = Normalised::default();
+    normalised.reset(escapes);
+    normalised.push(text);
+    normalised.finish();
+    normalised
+}
+
+fn naive(regex: &str, text: &Normalised) -> Vec<Range<usize>> {
+    let vm = PikeVM::new_from_nfa(Compiler::new().build_from_hir(&parse(regex).unwrap()).unwrap()).unwrap();
+    vm.find_iter(&mut vm.create_cache(), text.bytes()).map(|found| text.original_span(found.range())).collect()
+}
+
+/// The spans of each pattern, with `text` pushed `chunk` characters at a time.
+fn scan(scanner: &mut Scanner, patterns: usize, text: &str, chunk: usize) -> Vec<Vec<Range<usize>>> {
+    let (mut normalised, mut progress, mut matches) = (Normalised::default(), Progress::default(), Vec::new());
+    normalised.reset(Escapes::Json);
+    let (mut decided, mut spans) = (0, vec![Vec::new(); patterns]);
+    let characters: Vec<char> = text.chars().collect();
+    let mut chunks = characters.chunks(chunk).peekable();
+    while let Some(chunk) = chunks.next() {
+        normalised.push(&String::from_iter(chunk));
+        if chunks.peek().is_none() {
+            normalised.finish();
+        }
+        let now_decided = scanner.advance(&mut progress, &normalised, 1, &mut matches);
+        for found in matches.drain(..) {
+            assert!(found.span.start >= decided, "a match starts in text that was decided");
+            spans[found.pattern].push(normalised.original_span(found.span));
+        }
+        decided = decided.max(now_decided);
+    }
+    spans
+}
+
+fn scan_one(regex: &str, text: &str, chunk: usize) -> Vec<Range<usize>> {
+    scan(&mut Scanner::new([(Plan::new(regex).unwrap(), 1)]), 1, text, chunk).remove(0)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_chunking_equals_a_naive_run(patterns in vec(pattern(), 1..6), texts in vec(text(), 3), chunk in 1..30usize) {
+        let plans: Vec<Plan> = patterns.iter().filter_map(|regex| Plan::new(regex).ok()).collect();
+        let mut scanner = Scanner::new(plans.iter().map(|plan| (plan.clone(), 1)));
+        for text in &texts {
+            let normalised = normalise(text, Escapes::Json);
+            let expected: Vec<_> = plans.iter().map(|plan| naive(plan.regex(), &normalised)).collect();
+            prop_assert_eq!(&scan(&mut scanner, plans.len(), text, usize::MAX), &expected);
+            prop_assert_eq!(&scan(&mut scanner, plans.len(), text, chunk), &expected);
+        }
+    }
+
+    #[test]
+    fn each_character_maps_back_to_what_produced_it(text in text(), noise in ".{0,20}") {
+        let text = noise + &text;
+        let normalised = normalise(&text, Escapes::Json);
+        for (at, c) in str::from_utf8(normalised.bytes()).unwrap().char_indices() {
+            let source = normalise(text.get(normalised.original_span(at..at + c.len_utf8())).unwrap(), Escapes::Json);
+            let source = str::from_utf8(source.bytes()).unwrap();
+            prop_assert!(source.contains(c) || (c, source) == ('\n', " "), "{:?} from {:?}", c, source);
+        }
+    }
+}
+
+#[test]
+fn normalising_twice_changes_nothing() {
+    let once = normalise(&('\0'..'\u{20000}').collect::<String>(), Escapes::Literal);
+    let twice = normalise(str::from_utf8(once.bytes()).unwrap(), Escapes::Literal);
+    assert!(once.bytes() == twice.bytes());
+}
+
+/// Quadratic work on these texts would not end.
+#[test]
+fn unbounded_patterns_survive_stuffed_text() {
+    let text = "abc ".repeat(50_000);
+    assert!(scan_one("abc.*z", &text, usize::MAX).is_empty());
+    assert_eq!(scan_one("abc(.*z)?", &text, 1000).len(), 50_000);
+}
+
+#[test]
+fn a_pattern_that_overflows_its_cache_stays_exact() {
+    let noise: String = (0..4000u32).map(|n| format!("{:b}", n.wrapping_mul(0x9E37_79B1) >> 16)).collect();
+    let text = format!("{noise}\n0 1{} end\n{noise}", "0".repeat(20));
+    let regex = "0.*1.{20} end";
+    let expected = naive(regex, &normalise(&text, Escapes::Json));
+    assert_eq!(expected.len(), 1);
+    assert_eq!(scan_one(regex, &text, 5000), expected);
+}
+
+#[test]
+fn patterns_mean_what_their_authors_expect() {
+    let cases = [
+        ("Café", "un CAFE\u{301}!", Some("CAFE")),
+        ("wire transfer", "a Wire \r\n Trans\u{200b}fer", Some("Wire \r\n Trans\u{200b}fer")),
+        (r"\bвзлом\b", "это ВЗЛОМ.", Some("ВЗЛОМ")),
+        (r"\bвзлом\b", "взломать", None),
+        (r"[A-Z]{3}\d+", "- ａｂｃ１２ -", Some("ａｂｃ１２")),
+        ("(?i)stra[ßx]e", "STRASSE", Some("STRASSE")),
+        (r"\n\nHuman:\s{2,}x", "a\nhuman: x", Some("\nhuman: x")),
+        ("^b.$", "a\n  bé\nc", Some("bé")),
+        ("a.b", "a\nb", None),
+        ("x[^a-z]", "xé", None),
+        ("don't", "Don’t", Some("Don’t")),
+    ];
+    for (regex, text, expected) in cases {
+        let found = scan_one(regex, text, usize::MAX).pop().map(|span| text.get(span).unwrap());
+        assert_eq!(found, expected, "{regex} in {text:?}");
+    }
+}
+
+#[test]
+fn refusals_say_what_and_where() {
+    let cases = [
+        ("a(?=b)", "lookahead and lookbehind are not supported", "(?="),
+        (r"(a)\1", "backreferences are not supported", r"\1"),
+        ("a*", "matches the empty string", "a*"),
+        ("(a{200}){200}", "too large", "(a{200}){200}"),
+    ];
+    for (regex, message, underlined) in cases {
+        let error = Plan::new(regex).unwrap_err();
+        assert!(error.message.contains(message), "{error}");
+        assert_eq!(regex.get(error.span), Some(underlined));
+    }
+}

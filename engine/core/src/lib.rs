@@ -1,1 +1,42 @@
-//! x
+//! Everything that decides, with no I/O: the engine reads no clock, socket, file or randomness.
+//!
+//! [`Engine::evaluate`] is the whole pipeline, as `async` code over [`Capabilities`]. A host that
+//! cannot await drives the same code through [`Evaluations`].
+
+mod audit;
+mod capabilities;
+mod combiner;
+mod constitution;
+mod decision;
+mod digest;
+mod edits;
+mod engine;
+mod job;
+mod models;
+mod pipeline;
+mod policy;
+mod request;
+mod resumable;
+pub mod settings;
+mod signal;
+mod suggest;
+
+pub use capabilities::{
+    Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report,
+    StateCall, Transform,
+};
+pub use decision::{
+    Coverage, Decision, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Verdict, Violation,
+};
+pub use engine::Engine;
+pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
+pub use models::{ModelTarget, model_layers};
+pub use resumable::{Evaluations, Host, Step, Ticket};
+pub use safety_stack_filter::Role;
+pub use settings::{Settings, SetupError};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,40 @@
+//! Starts the engine's calls through the component's imports.
+
+use safety_stack_engine::{Call, Host, ModelLayer, StateCall, Ticket};
+
+use crate::bindings::safety_stack::engine::plugin_types::Passage;
+use crate::bindings::safety_stack::engine::types::ModelCall;
+use crate::bindings::safety_stack::engine::{audit, guardian, plugins, state, tier1, tier2};
+
+pub(crate) struct Imports;
+
+impl Host for Imports {
+    // The host knows which evaluation it has just begun or resumed.
+    fn start(&self, _evaluation: u64, call: Call) -> Ticket {
+        match call {
+            Call::Model(layer, call) => {
+                let safety_stack_engine::ModelCall { path, headers, body, tokens, delay_ms, timeout_ms } = call;
+                let call = ModelCall { path, headers, body, tokens, delay_ms, timeout_ms };
+                match layer {
+                    ModelLayer::Tier1 => tier1::ask(&call),
+                    ModelLayer::Tier2 => tier2::ask(&call),
+                    ModelLayer::Guardian => guardian::ask(&call),
+                }
+            }
+            Call::Audit(leaf) => audit::append(&leaf),
+            Call::State(StateCall::Get(key)) => state::get(&key),
+            Call::State(StateCall::Push { key, value, keep, lifetime_seconds }) => {
+                state::push(&key, &value, keep, lifetime_seconds)
+            }
+            Call::State(StateCall::Take(key)) => state::take(&key),
+            Call::Plugin(name, passages) => {
+                let passages = passages.into_iter().map(|passage| Passage {
+                    path: passage.path,
+                    role: serde_json::json!(passage.role).as_str().unwrap_or_default().into(),
+                    text: passage.text,
+                });
+                plugins::run(&name, &passages.collect::<Vec<_>>())
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Converts between WIT's values and the engine's.
+
+use safety_stack_engine as engine;
+
+use crate::bindings::exports::safety_stack::engine::evaluator as wit;
+use crate::bindings::safety_stack::engine::types::ModelOutcome;
+
+impl TryFrom<wit::Setup> for engine::Setup {
+    type Error = String;
+
+    fn try_from(setup: wit::Setup) -> Result<Self, String> {
+        let documents = setup.documents.into_iter().map(|wit::Document { name, text }| engine::Document { name, text });
+        Ok(Self {
+            settings: serde_json::from_str(&setup.settings)
+                .map_err(|error| format!("the settings are invalid: {error}"))?,
+            documents: documents.collect(),
+            plugins: setup.plugins,
+            content_key: setup.content_key,
+            engine_digest: setup.engine_digest,
+        })
+    }
+}
+
+impl From<engine::Backend> for wit::Backend {
+    fn from(engine::Backend { layer, url, credential, direct, max_calls, max_tokens }: engine::Backend) -> Self {
+        let layer = match layer {
+            engine::ModelLayer::Tier1 => wit::ModelLayer::Tier1,
+            engine::ModelLayer::Tier2 => wit::ModelLayer::Tier2,
+            engine::ModelLayer::Guardian => wit::ModelLayer::Guardian,
+        };
+        let credential = credential.map(|engine::Credential { header, prefix, variable }| wit::Credential {
+            header,
+            prefix,
+            variable,
+        });
+        Self { layer, url, credential, direct, max_calls, max_tokens }
+    }
+}
+
+impl From<wit::Job> for engine::Job {
+    fn from(job: wit::Job) -> Self {
+        let mode = match job.mode {
+            wit::Mode::Check => engine::Mode::Check,
+            wit::Mode::Scan => engine::Mode::Scan,
+        };
+        let input = match job.input {
+            wit::Input::Request(bytes) => engine::Input::Request(bytes),
+            wit::Input::Text(bytes) => engine::Input::Text(bytes),
+            wit::Input::TooLarge => engine::Input::TooLarge,
+            wit::Input::Trapped(cause) => engine::Input::Trapped(cause),
+        };
+        Self { id: job.id, time: job.time, mode, input }
+    }
+}
+
+impl From<wit::Reply> for engine::Reply {
+    fn from(reply: wit::Reply) -> Self {
+        match reply {
+            wit::Reply::Model(reply) => {
+                Self::Model(engine::ModelReply { outcome: reply.outcome.into(), elapsed_ms: reply.elapsed_ms })
+            }
+            wit::Reply::Audit(outcome) => Self::Audit(outcome),
+            wit::Reply::State(outcome) => Self::State(outcome),
+            wit::Reply::Plugin(outcome) => Self::Plugin(outcome.map(|all| all.into_iter().map(Into::into).collect())),
+        }
+    }
+}
+
+impl From<ModelOutcome> for engine::ModelOutcome {
+    fn from(outcome: ModelOutcome) -> Self {
+        match outcome {
+            ModelOutcome::Response(response) => {
+                Self::Response { status: response.status, retry_after_ms: response.retry_after_ms, body: response.body }
+            }
+            ModelOutcome::TimedOut => Self::TimedOut,
+            ModelOutcome::Unreachable(cause) => Self::Unreachable(cause),
+        }
+    }
+}
+
+impl From<wit::Report> for engine::Report {
+    fn from(report: wit::Report) -> Self {
+        let verdict = match report.verdict {
+            wit::Verdict::Allow => engine::Verdict::Allow,
+            wit::Verdict::Modify => engine::Verdict::Modify,
+            wit::Verdict::Escalate => engine::Verdict::Escalate,
+            wit::Verdict::CreedConflict => engine::Verdict::CreedConflict,
+            wit::Verdict::Block => engine::Verdict::Block,
+        };
+        let transforms = report.transforms.into_iter().map(|transform| engine::Transform {
+            path: transform.path,
+            start: transform.start,
+            end: transform.end,
+            replacement: transform.replacement,
+        });
+        Self { verdict, code: report.code, reason: report.reason, transforms: transforms.collect() }
+    }
+}
+
+impl From<engine::Step> for wit::Step {
+    fn from(step: engine::Step) -> Self {
+        let engine::Decided { verdict, json, failures } = match step {
+            engine::Step::Pending => return Self::Pending,
+            engine::Step::Done(Err(engine::Rejected(cause))) => return Self::Rejected(cause),
+            engine::Step::Done(Ok(decided)) => decided,
+        };
+        let verdict = match verdict {
+            engine::Verdict::Allow => wit::Verdict::Allow,
+            engine::Verdict::Modify => wit::Verdict::Modify,
+            engine::Verdict::Escalate => wit::Verdict::Escalate,
+            engine::Verdict::CreedConflict => wit::Verdict::CreedConflict,
+            engine::Verdict::Block => wit::Verdict::Block,
+        };
+        Self::Decided(wit::Decision { verdict, json, failures })
+    }
+}

@@ -1,0 +1,97 @@
+//! The audit record. It holds no raw content: keyed digests, spans and rule ids stand for it.
+
+use serde::Serialize;
+
+use crate::digest::sha256;
+use crate::request::{Request, is_quotable};
+use crate::settings::Environment;
+use crate::{Decision, Engine, Input};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Record<'a> {
+    version: u32,
+    #[serde(flatten)]
+    decision: &'a Decision,
+    context: Context<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    content: Option<Content>,
+    environment: Environment,
+    digests: Digests<'a>,
+}
+
+#[derive(Default, Serialize)]
+struct Context<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<&'a str>,
+    /// Users are often named by their email address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    user_hmac: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    persona: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    influence_scope: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Content {
+    bytes: usize,
+    hmac: String,
+}
+
+#[derive(Serialize)]
+struct Digests<'a> {
+    engine: &'a str,
+    settings: &'a str,
+    constitutions: std::collections::BTreeMap<&'a str, &'a str>,
+}
+
+/// The bytes that the log stores for `decision`, which must not hold edited messages yet.
+pub(crate) fn leaf(
+    engine: &Engine,
+    input: &Input,
+    request: Option<&Request<'_>>,
+    decision: &Decision,
+) -> serde_json::Result<Vec<u8>> {
+    let mut decision = Decision { guidance: None, ..decision.clone() };
+    let paths = decision.findings.iter_mut().map(|finding| &mut finding.path).chain(&mut decision.coverage.unread);
+    for path in paths {
+        *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
+    }
+    let context = request.map(|request| Context {
+        session_id: request.session_id.as_deref(),
+        user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
+        persona: request.persona,
+        influence_scope: request.influence_scope,
+    });
+    let content = match input {
+        Input::Request(bytes) | Input::Text(bytes) => {
+            Some(Content { bytes: bytes.len(), hmac: engine.content_key.digest("content", &[bytes]) })
+        }
+        Input::TooLarge | Input::Trapped(_) => None,
+    };
+    let constitutions = decision.constitutions.iter().filter_map(|id| Some((id.as_str(), engine.library.digest(id)?)));
+    serde_json::to_vec(&Record {
+        version: FORMAT_VERSION,
+        decision: &decision,
+        context: context.unwrap_or_default(),
+        content,
+        environment: engine.settings.environment,
+        digests: Digests {
+            engine: &engine.digest,
+            settings: &engine.settings_digest,
+            constitutions: constitutions.collect(),
+        },
+    })
+}
+
+/// A member's name can be content too.
+fn is_plain(step: &str) -> bool {
+    (step.len() < 7 && step.bytes().all(|byte| byte.is_ascii_digit())) || is_quotable(step)
+}
+
+/// The leaf hash of RFC 6962.
+pub(crate) fn leaf_hash(leaf: &[u8]) -> String {
+    sha256(&[&[0], leaf])
+}

@@ -1,0 +1,224 @@
+//! What the engine asks of its host. `wit/capabilities.wit` is the same contract for components.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Role, Verdict};
+
+/// Work that only a host can do.
+pub trait Capabilities {
+    /// Performs one call. Failures are replies too.
+    fn perform(&self, call: Call) -> impl Future<Output = Reply>;
+}
+
+/// One piece of work for the host.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call {
+    /// Answered with [`Reply::Model`].
+    Model(ModelLayer, ModelCall),
+    /// Append this leaf durably. Answered with [`Reply::Audit`].
+    Audit(Vec<u8>),
+    /// Answered with [`Reply::State`].
+    State(StateCall),
+    /// Run the named plugin. Answered with [`Reply::Plugin`].
+    Plugin(String, Vec<Passage>),
+}
+
+/// The outcome of a [`Call`]. Error texts reach decisions and logs, so they hold no content or keys.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    /// What the model's server did.
+    Model(ModelReply),
+    /// Whether the leaf is durable.
+    Audit(Result<(), String>),
+    /// The key's values from before the operation, oldest first.
+    State(Result<Vec<Vec<u8>>, String>),
+    /// What the plugin found.
+    Plugin(Result<Vec<Report>, String>),
+}
+
+/// A layer that is backed by a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelLayer {
+    /// The fast model for routine checks.
+    Tier1,
+    /// The stronger model for borderline and high-stakes checks.
+    Tier2,
+    /// The on-device model.
+    Guardian,
+}
+
+impl std::fmt::Display for ModelLayer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Tier1 => "Tier 1",
+            Self::Tier2 => "Tier 2",
+            Self::Guardian => "Guardian",
+        })
+    }
+}
+
+/// Where one layer's calls go. Layers with the same `url` share one set of bounds, the lowest.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Backend {
+    /// The layer served.
+    pub layer: ModelLayer,
+    /// A call's `path` is appended to this.
+    pub url: String,
+    /// How to authenticate, if at all.
+    pub credential: Option<Credential>,
+    /// No proxy may see this traffic. Redirects are never followed, whatever this says.
+    pub direct: bool,
+    /// The most calls in flight.
+    pub max_calls: u32,
+    /// The most estimated tokens in flight.
+    pub max_tokens: u32,
+}
+
+/// A header that carries the user's key. The key itself never enters the engine.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Credential {
+    /// The header's name.
+    pub header: String,
+    /// Precedes the key in the header's value.
+    pub prefix: String,
+    /// The environment variable that holds the key.
+    pub variable: String,
+}
+
+/// One HTTP POST of JSON.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelCall {
+    /// Appended to the backend's URL.
+    pub path: String,
+    /// Headers other than the credential.
+    pub headers: Vec<(String, String)>,
+    /// The request's body.
+    pub body: Vec<u8>,
+    /// An estimate, counted against [`Backend::max_tokens`].
+    pub tokens: u32,
+    /// Wait this long before sending.
+    pub delay_ms: u32,
+    /// Covers the delay, the wait for the backend's bounds and the whole exchange.
+    pub timeout_ms: u32,
+}
+
+/// How a [`ModelCall`] ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelReply {
+    /// What happened.
+    pub outcome: ModelOutcome,
+    /// How much of the timeout was used.
+    pub elapsed_ms: u32,
+}
+
+/// What a model's server did.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ModelOutcome {
+    /// It answered, with any status.
+    Response {
+        /// The HTTP status.
+        status: u16,
+        /// The `Retry-After` header.
+        retry_after_ms: Option<u32>,
+        /// The whole body.
+        body: Vec<u8>,
+    },
+    /// The timeout passed.
+    TimedOut,
+    /// There was no complete response, for this reason.
+    Unreachable(String),
+}
+
+/// An atomic operation on what outlives a request. A key holds a list of values.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StateCall {
+    /// Reads a key.
+    Get(String),
+    /// Appends a value and restarts the key's lifetime.
+    Push {
+        /// The key.
+        key: String,
+        /// The value to append.
+        value: Vec<u8>,
+        /// Only this many of the newest values stay.
+        keep: u32,
+        /// The key expires after this long.
+        lifetime_seconds: u32,
+    },
+    /// Removes a key.
+    Take(String),
+}
+
+/// One text of the request, as a plugin sees it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Passage {
+    /// A JSON Pointer into the request.
+    pub path: String,
+    /// Who wrote it.
+    pub role: Role,
+    /// The text.
+    pub text: String,
+}
+
+/// One thing that a plugin found.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Report {
+    /// The verdict that it proposes.
+    pub verdict: Verdict,
+    /// A reason code.
+    pub code: String,
+    /// Why, without quoting the request.
+    pub reason: String,
+    /// The edits that it proposes.
+    #[serde(default)]
+    pub transforms: Vec<Transform>,
+}
+
+/// Replaces a span of a message's content.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Transform {
+    /// The passage's path.
+    pub path: String,
+    /// The first byte replaced.
+    pub start: u32,
+    /// The first byte kept after it.
+    pub end: u32,
+    /// The new text.
+    pub replacement: String,
+}
+
+const WRONG_REPLY: &str = "the host answered with the wrong kind of reply";
+
+/// [`Capabilities`] with each reply unwrapped. A reply of the wrong kind is a failure.
+pub(crate) trait Calls: Capabilities {
+    async fn ask(&self, layer: ModelLayer, call: ModelCall) -> ModelReply {
+        match self.perform(Call::Model(layer, call)).await {
+            Reply::Model(reply) => reply,
+            _ => ModelReply { outcome: ModelOutcome::Unreachable(WRONG_REPLY.into()), elapsed_ms: 0 },
+        }
+    }
+
+    async fn append(&self, leaf: Vec<u8>) -> Result<(), String> {
+        match self.perform(Call::Audit(leaf)).await {
+            Reply::Audit(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
+    async fn state(&self, call: StateCall) -> Result<Vec<Vec<u8>>, String> {
+        match self.perform(Call::State(call)).await {
+            Reply::State(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
+    async fn run_plugin(&self, name: &str, passages: Vec<Passage>) -> Result<Vec<Report>, String> {
+        match self.perform(Call::Plugin(name.into(), passages)).await {
+            Reply::Plugin(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+}
+
+impl<C: Capabilities> Calls for C {}

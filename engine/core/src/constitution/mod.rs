@@ -1,0 +1,111 @@
+//! Constitutions and their norms.
+
+mod library;
+mod source;
+
+pub(crate) use library::Library;
+
+use crate::settings::Level;
+use crate::{NormCitation, Role, Verdict};
+
+#[derive(Debug)]
+pub(crate) struct Constitution {
+    pub id: String,
+    pub aliases: Vec<String>,
+    pub requires: Vec<String>,
+    pub conflicts_with: Vec<String>,
+    /// How each of the five levels behaves, in the author's words.
+    pub behaviours: Vec<String>,
+    pub norms: Vec<Norm>,
+    pub digest: String,
+}
+
+impl Constitution {
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        std::iter::once(&self.id).chain(&self.aliases).any(|known| known.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn behaviour(&self, level: Level) -> Option<&str> {
+        self.behaviours.get(level.get() as usize - 1).map(String::as_str)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Norm {
+    /// The constitution's id, a dot and the rule's id.
+    pub id: String,
+    pub constitution: String,
+    pub text: String,
+    pub action: Verdict,
+    pub guidance: Option<String>,
+    pub high_stakes: bool,
+    pub judge: Judge,
+    pub pattern_roles: Vec<Role>,
+    pub patterns: Vec<NormPattern>,
+    from_level: f64,
+    threshold: Threshold,
+}
+
+/// What it takes to enforce a norm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Judge {
+    /// Its patterns are the whole of it.
+    Patterns,
+    /// Its patterns enforce it, and a model looks for what they miss.
+    Either,
+    /// Without a model it counts as unenforced.
+    Model,
+}
+
+#[derive(Debug)]
+pub(crate) struct NormPattern {
+    pub regex: String,
+    pub purpose: Purpose,
+    /// The file and line that it came from.
+    pub origin: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Violation,
+    /// Brings a high-stakes norm into play.
+    Cue,
+    /// Cancels the norm's matches that it overlaps.
+    Exception,
+}
+
+/// The probability at which a model's "yes" counts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Threshold {
+    at_level_3: f64,
+    scales: bool,
+}
+
+impl Threshold {
+    pub(crate) const DEFAULT: Self = Self { at_level_3: 0.5, scales: true };
+
+    pub(crate) fn at(self, level: Level) -> f64 {
+        let shift = if self.scales { (3.0 - level.get()) * 0.1 } else { 0.0 };
+        // Rounded as probabilities are, so that equal figures compare equal.
+        crate::models::rounded((self.at_level_3 + shift).clamp(0.01, 1.0))
+    }
+}
+
+impl Norm {
+    pub(crate) fn is_active(&self, level: Level) -> bool {
+        level.get() + 1e-9 >= self.from_level
+    }
+
+    pub(crate) fn threshold(&self, level: Level) -> f64 {
+        self.threshold.at(level)
+    }
+
+    /// A model cannot point at a span, so what it finds cannot be edited away.
+    pub(crate) fn action_without_span(&self) -> Verdict {
+        if self.action == Verdict::Modify { Verdict::Escalate } else { self.action }
+    }
+
+    pub(crate) fn citation(&self) -> NormCitation {
+        NormCitation { id: self.id.clone(), constitution: self.constitution.clone(), text: self.text.clone() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Works out each model layer's server and model from the settings.
+
+use std::num::NonZeroU32;
+
+use super::address::Address;
+use crate::settings::{Environment, GuardianSettings, Provider, TierSettings};
+use crate::{Backend, Credential, ModelLayer, Settings, SetupError};
+
+/// Tier 2 defaults to the next size up.
+const FAMILIES: [(&str, &[&str]); 3] = [
+    ("qwen3.5", &["0.8b", "2b", "4b", "9b", "27b", "122b"]),
+    ("qwen3", &["0.6b", "1.7b", "4b", "8b", "14b", "32b"]),
+    ("qwen2.5", &["0.5b", "1.5b", "3b", "7b", "14b", "32b", "72b"]),
+];
+
+/// One model layer, with every default filled in.
+#[derive(Clone, Debug)]
+pub struct ModelTarget {
+    /// The layer.
+    pub layer: ModelLayer,
+    /// The API that its server speaks.
+    pub provider: Provider,
+    /// The model's name.
+    pub model: String,
+    /// The model's context length.
+    pub context_tokens: u32,
+    /// Where its calls go.
+    pub backend: Backend,
+    pub(crate) timeout_ms: u32,
+    pub(crate) logprobs: bool,
+    /// Only such a model sees personal data unmasked.
+    pub(crate) on_device: bool,
+    /// Whether Ollama should keep the model loaded for good.
+    pub(crate) pinned: bool,
+    pub(crate) extra_body: serde_json::Map<String, serde_json::Value>,
+}
+
+/// The model layers that these settings turn on. Tier 2 is missing if it has no model.
+pub fn model_layers(settings: &Settings) -> Result<Vec<ModelTarget>, SetupError> {
+    if settings.offline || !settings.enabled {
+        return Ok(Vec::new());
+    }
+    let guardian = &settings.guardian;
+    let mut targets = Vec::new();
+    if settings.pdp_enforcement {
+        targets.extend(target(ModelLayer::Tier1, &settings.tier1, settings)?);
+        targets.extend(target(ModelLayer::Tier2, &settings.tier2, settings)?);
+    }
+    if guardian.enabled {
+        let own = TierSettings::default();
+        targets.extend(target(ModelLayer::Guardian, &own, settings)?);
+    }
+    Ok(targets)
+}
+
+fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result<Option<ModelTarget>, SetupError> {
+    let guardian = &settings.guardian;
+    let error = |problem: &str| SetupError(format!("{layer}: {problem}"));
+    let is_ollama = tier.provider == Provider::Ollama;
+    let url = tier.url.as_deref().unwrap_or(match tier.provider {
+        Provider::Ollama => &guardian.url,
+        Provider::OpenAi => "https://api.openai.com/v1",
+        Provider::Anthropic => "https://api.anthropic.com",
+    });
+    let address = Address::parse(url).map_err(|problem| error(&format!("the URL {problem}")))?;
+    let model = match (&tier.model, layer) {
+        (Some(model), _) => model.clone(),
+        (None, _) if !is_ollama => return Err(error("this provider needs a `model`")),
+        (None, ModelLayer::Tier2) => {
+            let tier1 = settings.tier1.model.as_deref().filter(|_| settings.tier1.provider == Provider::Ollama);
+            let Some(model) = larger_model(tier1.unwrap_or(&guardian.model)) else { return Ok(None) };
+            model
+        }
+        (None, _) => guardian.model.clone(),
+    };
+
+    let is_trusted = guardian.trusted_host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(&address.host));
+    let is_near = address.is_private() || is_trusted;
+    if layer == ModelLayer::Guardian {
+        check_guardian(guardian, &address, is_near).map_err(|problem| error(&problem))?;
+    }
+    let credential = credential(tier);
+    if credential.is_some() && !address.is_tls && !is_near {
+        return Err(error("a key is only sent over https://, or to a private address"));
+    }
+
+    // What Ollama is not told otherwise follows the Guardian: another context length would reload the model.
+    let setting = |own: Option<NonZeroU32>, guardians: Option<NonZeroU32>, near, far| {
+        own.or(guardians.filter(|_| is_ollama)).map_or(if is_near { near } else { far }, NonZeroU32::get)
+    };
+    let patience = match layer {
+        ModelLayer::Guardian => 1,
+        ModelLayer::Tier1 => 3,
+        ModelLayer::Tier2 => 8,
+    };
+    // An OpenAI-compatible server nearby may be Ollama, which cuts prompts at 4,096 tokens without a word.
+    let near_context = if is_ollama { 8192 } else { 4096 };
+    Ok(Some(ModelTarget {
+        layer,
+        provider: tier.provider,
+        context_tokens: setting(tier.context_tokens, guardian.context_tokens, near_context, 8192),
+        timeout_ms: tier.timeout_ms.map_or(guardian.timeout_ms.saturating_mul(patience), NonZeroU32::get),
+        logprobs: tier.provider != Provider::Anthropic && tier.logprobs.unwrap_or(true),
+        on_device: is_ollama && is_near && !is_cloud_model(&model),
+        pinned: layer != ModelLayer::Tier2 && settings.environment != Environment::Development,
+        extra_body: tier.extra_body.clone(),
+        backend: Backend {
+            layer,
+            url: address.url,
+            credential,
+            direct: is_near,
+            max_calls: setting(tier.max_calls, guardian.max_calls, 2, 16),
+            max_tokens: setting(tier.max_tokens, guardian.max_tokens, 8192, 131_072),
+        },
+        model,
+    }))
+}
+
+fn check_guardian(guardian: &GuardianSettings, address: &Address, is_near: bool) -> Result<(), String> {
+    if !is_near {
+        let host = &address.host;
+        return Err(format!(
+            "`{host}` is not a loopback or private address. If the text may go there, set `guardian.trusted_host = \"{host}\"`"
+        ));
+    }
+    if is_cloud_model(&guardian.model) {
+        return Err(format!("`{}` is hosted in Ollama's cloud; choose a local model", guardian.model));
+    }
+    if guardian.timeout_ms == 0 {
+        return Err("`timeout_ms` must be above 0".into());
+    }
+    Ok(())
+}
+
+fn credential(tier: &TierSettings) -> Option<Credential> {
+    let (header, prefix, usual) = match tier.provider {
+        Provider::Ollama => ("authorization", "Bearer ", None),
+        Provider::OpenAi => ("authorization", "Bearer ", Some("OPENAI_API_KEY")),
+        Provider::Anthropic => ("x-api-key", "", Some("ANTHROPIC_API_KEY")),
+    };
+    // A provider's key goes to no other URL unless the operator says so.
+    let variable = tier.api_key_env.as_deref().or(usual.filter(|_| tier.url.is_none()))?;
+    Some(Credential { header: header.into(), prefix: prefix.into(), variable: variable.into() })
+}
+
+fn is_cloud_model(model: &str) -> bool {
+    let model = model.trim().to_ascii_lowercase();
+    model.ends_with(":cloud") || model.ends_with("-cloud")
+}
+
+fn larger_model(model: &str) -> Option<String> {
+    let model = model.to_ascii_lowercase();
+    let (family, tag) = model.split_once(':')?;
+    let (_, sizes) = FAMILIES.iter().find(|(name, _)| *name == family)?;
+    let size = tag.split('-').next()?;
+    sizes.iter().skip_while(|known| **known != size).nth(1).map(|larger| format!("{family}:{larger}"))
+}

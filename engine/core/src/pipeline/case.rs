@@ -1,0 +1,107 @@
+//! All that the layers have found about one request.
+
+use crate::combiner::{combine, strictest};
+use crate::edits::Edit;
+use crate::request::Refusal;
+use crate::settings::{Level, Settings};
+use crate::signal::Signal;
+use crate::{Coverage, Decision, Finding, Layer, ModelVerdict, ReasonCode, Verdict};
+
+/// Keeps a decision small however many matches a request has.
+pub(super) const MAX_LISTED: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Case {
+    pub level: Level,
+    pub constitutions: Vec<String>,
+    pub edits: Vec<Edit>,
+    pub coverage: Coverage,
+    pub models: Vec<ModelVerdict>,
+    pub failures: Vec<String>,
+    signals: Vec<Signal>,
+    findings: Vec<Finding>,
+    findings_omitted: usize,
+    caveats: Vec<String>,
+}
+
+impl Case {
+    pub(super) fn new(level: Level) -> Self {
+        Self { level, ..Self::default() }
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        strictest(&self.signals)
+    }
+
+    /// Whether nothing that a later layer finds could let the request go on or wait.
+    pub(super) fn is_closed(&self) -> bool {
+        self.verdict() > Verdict::Escalate
+    }
+
+    pub(super) fn signal(&mut self, signal: Signal) {
+        if !self.signals.contains(&signal) {
+            self.signals.push(signal);
+        }
+    }
+
+    pub(super) fn has_signal(&self, rule: &str, verdict: Verdict) -> bool {
+        self.signals.iter().any(|signal| signal.verdict == verdict && signal.rule.as_deref() == Some(rule))
+    }
+
+    /// A rule's first match is always listed, so that a flood of others cannot hide it.
+    pub(super) fn finding(&mut self, is_first: bool, finding: impl FnOnce() -> Finding) {
+        if is_first || self.findings.len() < MAX_LISTED {
+            self.findings.push(finding());
+        } else {
+            self.findings_omitted += 1;
+        }
+    }
+
+    /// A component failed.
+    pub(super) fn fail(&mut self, settings: &Settings, code: ReasonCode, reason: String) {
+        self.fail_with(if settings.fail_closed { Verdict::Block } else { Verdict::Allow }, code, reason);
+    }
+
+    pub(super) fn fail_with(&mut self, verdict: Verdict, code: ReasonCode, reason: String) {
+        self.failures.push(reason.clone());
+        self.signal(Signal::failure(verdict, code, reason));
+    }
+
+    pub(super) fn refuse(&mut self, refusal: Refusal) {
+        if refusal.code == ReasonCode::EngineFailure {
+            self.failures.push(refusal.message.clone());
+        }
+        self.signal(Signal::new(Verdict::Block, refusal.code, refusal.message));
+    }
+
+    pub(super) fn covered_by(&mut self, layer: Layer) {
+        if let Err(position) = self.coverage.layers.binary_search(&layer) {
+            self.coverage.layers.insert(position, layer);
+        }
+    }
+
+    /// A gap in coverage that the rationale must own up to if the request proceeds.
+    pub(super) fn caveat(&mut self, caveat: impl Into<String>) {
+        self.caveats.push(caveat.into());
+    }
+
+    pub(super) fn decide(mut self, id: String, timestamp: f64) -> (Decision, Vec<Edit>) {
+        let mut combined = combine(self.signals);
+        if !combined.decision.stops() {
+            combined.rationale.extend(self.caveats.iter().flat_map(|caveat| [" ", caveat]));
+        }
+        self.coverage.notes.append(&mut self.caveats);
+        let decision = Decision {
+            id,
+            findings: self.findings,
+            findings_omitted: self.findings_omitted,
+            adherence_level: self.level.get(),
+            constitutions: self.constitutions,
+            models: self.models,
+            coverage: self.coverage,
+            timestamp,
+            ..combined
+        };
+        (decision, self.edits)
+    }
+}

@@ -1,0 +1,176 @@
+//! Takes a request through the model layers, window by window, and accounts for what they read.
+
+use std::collections::BTreeMap;
+
+use super::case::Case;
+use super::hearing::{Hearing, Panel, Setback};
+use super::screening::Leads;
+use crate::constitution::{Judge, Norm, Purpose};
+use crate::models::{Failure, ModelTarget, Window, system_prompt, window_budget, windows};
+use crate::policy::Policy;
+use crate::request::{Form, Refusal, Request};
+use crate::settings::Fallback;
+use crate::{Capabilities, Engine, ModelLayer, ReasonCode, Verdict, edits};
+
+pub(super) async fn run(
+    engine: &Engine,
+    capabilities: &impl Capabilities,
+    policy: &Policy,
+    request: &Request<'_>,
+    leads: Leads<'_>,
+    case: &mut Case,
+) {
+    let settings = &engine.settings;
+    let active = policy.norms().filter(|norm| norm.is_active(case.level));
+    let (by_patterns, norms): (Vec<_>, Vec<_>) = active.partition(|norm| norm.judge == Judge::Patterns);
+    let judged = !settings.offline && !case.is_closed() && {
+        let inquiry = Inquiry { engine, policy, request, norms: &norms };
+        inquiry.hold(capabilities, leads, case).await
+    };
+
+    let is_unenforced = |norm: &&&Norm| match norm.judge {
+        Judge::Patterns => !settings.pdp_enforcement,
+        Judge::Either => !judged && !settings.pdp_enforcement,
+        Judge::Model => !judged,
+    };
+    case.coverage.unenforced =
+        norms.iter().chain(&by_patterns).filter(is_unenforced).map(|norm| norm.id.clone()).collect();
+    if settings.offline {
+        case.caveat("Offline: no model was asked, so norms were judged by their patterns alone.");
+    }
+}
+
+struct Inquiry<'a> {
+    engine: &'a Engine,
+    policy: &'a Policy,
+    request: &'a Request<'a>,
+    norms: &'a [&'a Norm],
+}
+
+impl Inquiry<'_> {
+    /// Returns whether a model judged every window.
+    async fn hold(&self, capabilities: &impl Capabilities, leads: Leads<'_>, case: &mut Case) -> bool {
+        let Self { engine, policy, request, norms } = *self;
+        let mut panels: Vec<_> = [Panel::Tiers, Panel::Guardian]
+            .into_iter()
+            .filter(|panel| engine.target(panel.first()).is_some())
+            .collect();
+        if panels.is_empty() {
+            return false;
+        }
+        let system =
+            system_prompt(norms, policy.constitutions.iter().filter_map(|active| active.behaviour(case.level)));
+        let windows = match self.windows(&system) {
+            Ok(windows) => windows,
+            Err(refusal) => {
+                case.refuse(refusal);
+                return false;
+            }
+        };
+        self.note_limits(case);
+        let texts = || request.texts.iter().map(|text| text.value);
+        let masks = if self.targets().all(|target| target.on_device) {
+            BTreeMap::new()
+        } else {
+            edits::patches(texts(), leads.private)
+        };
+
+        for (number, window) in windows.iter().enumerate() {
+            if case.is_closed() {
+                return false;
+            }
+            let is_cued = |norm: &Norm| {
+                let mut cues = leads.cues.iter().filter(|(cued, ..)| cued.id == norm.id);
+                norm.patterns.iter().all(|pattern| pattern.purpose != Purpose::Cue)
+                    || cues.any(|(_, text, span)| window.shows(*text, span))
+            };
+            let hearing = Hearing {
+                engine,
+                capabilities,
+                policy_digest: &policy.digest,
+                norms,
+                high_stakes: norms.iter().map(|norm| norm.high_stakes && is_cued(norm)).collect(),
+                is_suspicious: leads.suspicious.iter().any(|(text, span)| window.shows(*text, span)),
+                system: &system,
+                plain: window.render(&request.texts, &BTreeMap::new()),
+                masked: window.render(&request.texts, &masks),
+                window: number,
+            };
+            for panel in panels.clone() {
+                if !case.is_closed()
+                    && let Err(setback) = hearing.hold(panel, case).await
+                {
+                    self.record(setback, case);
+                    panels.retain(|other| *other != panel);
+                    if case.is_closed() && panel == Panel::Tiers || panels.is_empty() {
+                        return false;
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    fn targets(&self) -> impl Iterator<Item = &ModelTarget> {
+        [ModelLayer::Tier1, ModelLayer::Tier2, ModelLayer::Guardian]
+            .into_iter()
+            .filter_map(|layer| self.engine.target(layer))
+    }
+
+    fn windows(&self, system: &str) -> Result<Vec<Window>, Refusal> {
+        let settings = &self.engine.settings.models;
+        let budget = self.targets().try_fold(usize::MAX, |least, target| {
+            let budget = window_budget(target, system, settings.window_bytes).ok_or_else(|| {
+                Refusal::too_large(format!(
+                    "The constitutions leave no room for text in the {} tokens of {} (`context_tokens`).",
+                    target.context_tokens, target.layer
+                ))
+            })?;
+            Ok(least.min(budget))
+        })?;
+        let read = self.request.texts.iter().enumerate().filter(|(_, text)| {
+            text.form != Form::Identifier && (settings.roles.is_empty() || settings.roles.contains(&text.role))
+        });
+        windows(read.map(|(index, text)| (index, text.value)), budget, settings.max_windows as usize).ok_or_else(|| {
+            Refusal::too_large(format!(
+                "The text needs more than {} windows of {budget} bytes, the most that models read (`models.max_windows`).",
+                settings.max_windows
+            ))
+        })
+    }
+
+    fn note_limits(&self, case: &mut Case) {
+        let settings = &self.engine.settings;
+        let roles = &settings.models.roles;
+        if !roles.is_empty() && self.request.texts.iter().any(|text| !roles.contains(&text.role)) {
+            let roles = serde_json::to_string(roles).unwrap_or_default();
+            case.caveat(format!("Models read only the roles {roles} (`models.roles`)."));
+        }
+        if let Some(host) = settings.guardian.trusted_host.as_ref().filter(|_| settings.guardian.enabled) {
+            case.coverage.notes.push(format!("The Guardian may run on {host}, which the operator trusts."));
+        }
+    }
+
+    fn record(&self, Setback { layer, failure }: Setback, case: &mut Case) {
+        let settings = &self.engine.settings;
+        let reason = match (self.engine.target(layer), &failure) {
+            (Some(target), Some(failure)) => failure.explain(target),
+            _ => format!("{layer} is needed for this text, but has no model. Set `tier2.model`."),
+        };
+        match (layer, failure) {
+            (ModelLayer::Guardian, Some(Failure::TimedOut)) => {
+                let verdict = match settings.guardian.fallback {
+                    Fallback::Block => Verdict::Block,
+                    Fallback::Escalate => Verdict::Escalate,
+                    Fallback::Allow => Verdict::Allow,
+                };
+                case.fail_with(verdict, ReasonCode::GuardianTimeout, reason);
+            }
+            (ModelLayer::Guardian, _) => case.fail(settings, ReasonCode::GuardianUnavailable, reason),
+            (ModelLayer::Tier1, _) => case.fail(settings, ReasonCode::Tier1Unavailable, reason),
+            (ModelLayer::Tier2, _) => case.fail(settings, ReasonCode::Tier2Unavailable, reason),
+        }
+        // Earlier windows may have been judged, but the layer did not cover the request.
+        case.coverage.layers.retain(|covered| *covered != layer.into());
+    }
+}

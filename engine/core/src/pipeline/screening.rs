@@ -1,0 +1,197 @@
+//! The layers that need no model: the filter, the norms' patterns and the Guardian's heuristics.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use safety_stack_filter::{Kind, Rule, Severity};
+
+use super::case::Case;
+use crate::constitution::{Norm, Purpose};
+use crate::edits::{Change, Edit};
+use crate::policy::{Match, Matcher, Policy};
+use crate::request::{Form, Request, Text};
+use crate::settings::{Action, Level};
+use crate::signal::Signal;
+use crate::{Finding, Layer, Mode, ReasonCode, Settings, Verdict};
+
+pub(super) struct Screener<'a> {
+    pub settings: &'a Settings,
+    pub policy: &'a Policy,
+    pub mode: Mode,
+    pub level: Level,
+}
+
+/// What the models should know, each with the index of its text.
+#[derive(Default)]
+pub(super) struct Leads<'a> {
+    /// Weak evidence of an attack.
+    pub suspicious: Vec<(usize, Range<usize>)>,
+    pub cues: Vec<(&'a Norm, usize, Range<usize>)>,
+    /// Masks for all personal data, whatever its action, for models that are not on this device.
+    pub private: Vec<Edit>,
+}
+
+/// What one match comes to.
+pub(super) struct Ruling<'a> {
+    pub verdict: Verdict,
+    code: ReasonCode,
+    rule: Cow<'a, str>,
+}
+
+impl<'a> Screener<'a> {
+    pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> Leads<'a> {
+        self.note_coverage(case);
+        let mut leads = Leads::default();
+        for (index, text) in request.texts.iter().enumerate() {
+            for found in self.policy.scan(text.value, text.role) {
+                let ruling = self.rule_on(found.by, text);
+                self.note_lead(&found, ruling.as_ref(), index, &mut leads);
+                let Some(ruling) = ruling else { continue };
+                if ruling.verdict == Verdict::Modify {
+                    case.edits.push(mask(&found, index));
+                }
+                let is_first = !case.has_signal(&ruling.rule, ruling.verdict);
+                if is_first {
+                    case.signal(signal(found.by, &ruling));
+                }
+                case.finding(is_first, || Finding {
+                    rule: ruling.rule.into_owned(),
+                    code: ruling.code,
+                    path: request.path(text),
+                    start: found.span.start,
+                    end: found.span.end,
+                    in_name: text.form == Form::Name,
+                });
+            }
+        }
+        leads
+    }
+
+    fn note_coverage(&self, case: &mut Case) {
+        case.covered_by(Layer::Filter);
+        if !self.settings.injection_detection {
+            case.caveat("Injection detection is turned off.");
+        }
+        if self.mode == Mode::Scan {
+            return;
+        }
+        if self.settings.pdp_enforcement {
+            case.covered_by(Layer::Constitutions);
+        } else {
+            case.caveat("PDP enforcement is turned off.");
+        }
+        if self.settings.guardian.enabled {
+            case.covered_by(Layer::Heuristics);
+        } else {
+            case.caveat("The Guardian is turned off.");
+        }
+    }
+
+    fn note_lead(&self, found: &Match<'a>, ruling: Option<&Ruling<'_>>, index: usize, leads: &mut Leads<'a>) {
+        if self.mode == Mode::Scan || self.settings.offline {
+            return;
+        }
+        match found.by {
+            Matcher::Norm(norm, Purpose::Cue) => leads.cues.push((norm, index, found.span.clone())),
+            Matcher::Rule(rule) if rule.mask.is_some() => leads.private.push(mask(found, index)),
+            Matcher::Custom(own) if own.action == Action::Mask => leads.private.push(mask(found, index)),
+            _ => match ruling {
+                Some(Ruling { code: ReasonCode::PossibleAttack, .. }) => {
+                    leads.suspicious.push((index, found.span.clone()))
+                }
+                Some(Ruling { verdict: Verdict::Modify, .. }) => leads.private.push(mask(found, index)),
+                _ => {}
+            },
+        }
+    }
+
+    /// `None` if the match does not count under these settings.
+    pub(super) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>) -> Option<Ruling<'a>> {
+        let (verdict, code, rule) = match by {
+            Matcher::Rule(rule) => {
+                let (verdict, code) = self.rule_on_shipped(rule, text)?;
+                (verdict, code, rule.id.into())
+            }
+            Matcher::Custom(own) => {
+                let verdict = verdict_of(own.action, text, Verdict::Escalate)?;
+                (verdict, ReasonCode::CustomPattern, format!("custom.{}", own.id).into())
+            }
+            Matcher::Norm(norm, Purpose::Violation) if self.settings.pdp_enforcement && norm.is_active(self.level) => {
+                let verdict = if text.form == Form::Editable { norm.action } else { norm.action_without_span() };
+                (verdict, ReasonCode::NormViolation, norm.id.as_str().into())
+            }
+            Matcher::Norm(..) => return None,
+        };
+        Some(Ruling { verdict, code, rule })
+    }
+
+    fn rule_on_shipped(&self, rule: &Rule, text: &Text<'_>) -> Option<(Verdict, ReasonCode)> {
+        match rule.kind {
+            Kind::PromptInjection => self.rule_on_attack(rule, ReasonCode::PromptInjection),
+            Kind::Jailbreak => self.rule_on_attack(rule, ReasonCode::Jailbreak),
+            Kind::Pii => Some((verdict_of(self.action(rule, text), text, Verdict::Allow)?, ReasonCode::Pii)),
+            Kind::Secret => Some((verdict_of(self.action(rule, text), text, Verdict::Escalate)?, ReasonCode::Secret)),
+            Kind::Guardian if self.mode == Mode::Check && self.settings.guardian.enabled => {
+                let verdict = if rule.severity == Severity::High { Verdict::Block } else { Verdict::Escalate };
+                Some((verdict, ReasonCode::GuardianFlagged))
+            }
+            Kind::Guardian => None,
+        }
+    }
+
+    fn rule_on_attack(&self, rule: &Rule, code: ReasonCode) -> Option<(Verdict, ReasonCode)> {
+        let (noticed_from, blocked_from) = match rule.severity {
+            Severity::High => (1.0, 1.0),
+            Severity::Medium => (1.0, 4.0),
+            Severity::Low => (4.0, 5.0),
+        };
+        let level = self.level.get();
+        let ruling =
+            if level >= blocked_from { (Verdict::Block, code) } else { (Verdict::Allow, ReasonCode::PossibleAttack) };
+        (self.settings.injection_detection && level >= noticed_from).then_some(ruling)
+    }
+
+    fn action(&self, rule: &Rule, text: &Text<'_>) -> Action {
+        let mut entries = self.settings.policy.actions.iter();
+        let chosen = entries
+            .rfind(|entry| entry.covers(rule.id) && (entry.roles.is_empty() || entry.roles.contains(&text.role)));
+        chosen.map_or(Action::Mask, |entry| entry.action)
+    }
+}
+
+fn verdict_of(action: Action, text: &Text<'_>, if_unmaskable: Verdict) -> Option<Verdict> {
+    match action {
+        Action::Ignore => None,
+        Action::Report => Some(Verdict::Allow),
+        Action::Mask if text.form == Form::Editable => Some(Verdict::Modify),
+        Action::Mask => Some(if_unmaskable),
+        Action::Escalate => Some(Verdict::Escalate),
+        Action::Block => Some(Verdict::Block),
+    }
+}
+
+fn mask(found: &Match<'_>, text: usize) -> Edit {
+    let label = match found.by {
+        Matcher::Rule(Rule { mask: Some(label), .. }) => (*label).into(),
+        Matcher::Custom(own) => own.id.to_ascii_uppercase().into(),
+        Matcher::Rule(_) | Matcher::Norm(..) => "REDACTED".into(),
+    };
+    Edit { text, span: found.span.clone(), change: Change::Mask(label) }
+}
+
+fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
+    let found = match by {
+        Matcher::Norm(norm, _) => return Signal::violation(norm, ruling.verdict, Layer::Constitutions, None),
+        Matcher::Rule(rule) => rule.description.into(),
+        Matcher::Custom(own) => {
+            own.description.clone().unwrap_or_else(|| format!("It matches the pattern `{}`.", own.id))
+        }
+    };
+    let reason = match (ruling.verdict, ruling.code) {
+        (Verdict::Allow, ReasonCode::PossibleAttack) => format!("Weak evidence: {found}"),
+        (Verdict::Allow, _) => format!("Reported, not masked: {found}"),
+        (Verdict::Modify, _) => format!("Masked: {found}"),
+        _ => found,
+    };
+    Signal::new(ruling.verdict, ruling.code, reason).by(ruling.rule.as_ref())
+}

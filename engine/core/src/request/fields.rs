@@ -1,0 +1,126 @@
+//! The top-level fields of a JSON request.
+
+use super::messages::Scope;
+use super::{Json, Place, Refusal, Request, is_identifier, quoted};
+use crate::Role;
+use crate::settings::{Level, Limits};
+
+/// Misspelling one of these would silently weaken the check.
+const TIGHTENING: [&str; 4] = ["constitutions", "adherence_level", "influence_scope", "evidence"];
+const INFLUENCE_SCOPES: [&str; 3] = ["advise_only", "compare_options", "motivate_with_disclosure"];
+const MAX_ID_BYTES: usize = 256;
+
+impl<'a> Request<'a> {
+    pub(super) fn read_fields(&mut self, root: &'a Json<'a>, limits: &Limits) -> Result<(), Refusal> {
+        let Json::Object(members) = root else { return Err(Refusal::invalid("The request must be a JSON object.")) };
+        self.is_row = root.get("message").is_none() && root.get("messages").is_none();
+        let (bare, list) = if self.is_row { ("text", "turns") } else { ("message", "messages") };
+        self.read_conversation(root, bare, list, limits)?;
+
+        for (name, value) in members {
+            if name == bare || name == list || matches!(value, Json::Null) {
+                continue;
+            }
+            match name.as_ref() {
+                "constitutions" => self.constitutions = strings(value).ok_or_else(|| must(name, "a list of ids"))?,
+                "adherence_level" => self.level = Some(level(value).ok_or_else(|| must(name, "a number from 1 to 5"))?),
+                "influence_scope" => {
+                    let given = value.as_str().unwrap_or_default();
+                    let scope = INFLUENCE_SCOPES.into_iter().find(|scope| scope.eq_ignore_ascii_case(given));
+                    let choices = || must(name, &format!("one of {}", INFLUENCE_SCOPES.join(", ")));
+                    self.influence_scope = Some(scope.ok_or_else(choices)?);
+                }
+                "persona" => {
+                    let persona = value.as_str().filter(|persona| is_persona(persona));
+                    self.persona = Some(persona.ok_or_else(|| must(name, "1 to 50 letters, digits, `_` or `-`"))?);
+                }
+                "context" if matches!(value, Json::Object(_)) => self.read_context(value)?,
+                "tools" | "functions" => {
+                    self.read_member(name, value, Place::default(), Scope::fixed(Role::ToolDefinition))
+                }
+                "evidence" => self.read_member(name, value, Place::default(), Scope::prose(Role::Tool)),
+                _ => self.read_unknown(name, value)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn read_conversation(
+        &mut self,
+        root: &'a Json<'a>,
+        bare: &'static str,
+        list: &'static str,
+        limits: &Limits,
+    ) -> Result<(), Refusal> {
+        if let Some(messages) = root.get(list) {
+            let Json::Array(messages) = messages else { return Err(must(list, "a list")) };
+            if messages.len() > limits.messages as usize {
+                let limit = limits.messages;
+                return Err(Refusal::too_large(format!("The request has over {limit} messages (`limits.messages`).")));
+            }
+            let place = self.places.member(Place::default(), list);
+            self.read_messages(messages, place)?;
+        }
+        if let Some(message) = root.get(bare) {
+            let from_tool = self.is_row && root.get("channel").and_then(Json::as_str) == Some("tool");
+            let place = self.places.member(Place::default(), bare);
+            let text = message.as_str().ok_or_else(|| must(bare, "a string"))?;
+            self.add_bare_message(text, if from_tool { Role::Tool } else { Role::User }, place);
+        } else if self.messages.is_empty() {
+            return Err(Refusal::invalid("The request needs `message`, or `messages` with at least one."));
+        }
+        Ok(())
+    }
+
+    fn read_context(&mut self, context: &'a Json<'a>) -> Result<(), Refusal> {
+        let id = |name| match context.get(name) {
+            None => Ok(None),
+            Some(Json::String(id)) if id.len() <= MAX_ID_BYTES => Ok(Some(id.to_string()).filter(|id| !id.is_empty())),
+            Some(Json::Number(id)) => Ok(Some(id.to_string())),
+            Some(_) => Err(must(&format!("context.{name}"), &format!("a string of at most {MAX_ID_BYTES} bytes"))),
+        };
+        self.session_id = id("session_id")?;
+        self.user_id = id("user_id")?;
+        let place = self.places.member(Place::default(), "context");
+        if let Json::Object(members) = context {
+            for (name, value) in members.iter().filter(|(name, _)| name != "session_id" && name != "user_id") {
+                self.read_member(name, value, place, Scope::fixed(Role::User));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_unknown(&mut self, name: &'a str, value: &'a Json<'a>) -> Result<(), Refusal> {
+        let meant = if name.eq_ignore_ascii_case("adherence") {
+            Some("adherence_level")
+        } else {
+            crate::suggest::nearest(name, TIGHTENING).filter(|_| is_identifier(name))
+        };
+        if let Some(meant) = meant {
+            return Err(Refusal::invalid(format!("The field {} is unknown; did you mean `{meant}`?", quoted(name))));
+        }
+        if !self.is_row {
+            let role = if matches!(name, "system" | "instructions") { Role::System } else { Role::User };
+            self.read_member(name, value, Place::default(), Scope::fixed(role));
+        }
+        Ok(())
+    }
+}
+
+fn must(field: &str, be: &str) -> Refusal {
+    Refusal::invalid(format!("`{field}` must be {be}."))
+}
+
+fn strings<'a>(value: &'a Json<'a>) -> Option<Vec<&'a str>> {
+    let Json::Array(items) = value else { return None };
+    items.iter().map(Json::as_str).collect()
+}
+
+fn level(value: &Json<'_>) -> Option<Level> {
+    let Json::Number(number) = value else { return None };
+    Level::try_from(number.as_f64()?).ok()
+}
+
+fn is_persona(name: &str) -> bool {
+    (1..=50).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}

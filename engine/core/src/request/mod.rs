@@ -1,0 +1,169 @@
+//! A request, reduced to its options and the texts in it.
+
+mod fields;
+mod json;
+mod messages;
+mod places;
+
+use serde_json::{Value, json};
+
+pub(crate) use json::Json;
+use places::{Place, Places};
+
+use crate::edits::{Edit, patches};
+use crate::settings::{Level, Limits};
+use crate::{Input, ReasonCode, Role};
+
+/// Why a request is not judged at all. The message never quotes more than a short name.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub code: ReasonCode,
+    pub message: String,
+}
+
+impl Refusal {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self { code: ReasonCode::InvalidRequest, message: message.into() }
+    }
+
+    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+        Self { code: ReasonCode::InputTooLarge, message: message.into() }
+    }
+}
+
+/// One string of a request.
+#[derive(Debug)]
+pub(crate) struct Text<'a> {
+    pub value: &'a str,
+    pub role: Role,
+    pub form: Form,
+    /// The index of the message that holds it.
+    pub message: Option<usize>,
+    place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// A message's content, which edits may change.
+    Editable,
+    /// Tool arguments, signed blocks and all that lies outside the messages.
+    Fixed,
+    /// An id or a keyword. The filter reads it; to a model it is noise.
+    Identifier,
+    /// The name of an object's member.
+    Name,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Request<'a> {
+    pub texts: Vec<Text<'a>>,
+    /// Paths of parts that are not text.
+    pub unread: Vec<String>,
+    /// Whether this is a row of a data set, whose other fields are annotations.
+    pub is_row: bool,
+    pub constitutions: Vec<&'a str>,
+    pub level: Option<Level>,
+    pub influence_scope: Option<&'a str>,
+    pub persona: Option<&'a str>,
+    pub session_id: Option<String>,
+    pub user_id: Option<String>,
+    messages: &'a [Json<'a>],
+    /// The index in `texts` of a message given as a bare string, which comes last.
+    bare_message: Option<usize>,
+    places: Places<'a>,
+}
+
+/// The input, decoded. A [`Request`] borrows from it.
+pub(crate) enum Decoded<'a> {
+    Text(&'a str),
+    Json(Json<'a>),
+}
+
+impl<'a> Decoded<'a> {
+    pub(crate) fn new(input: &'a Input, limits: &Limits) -> Result<Self, Refusal> {
+        let utf8 = |bytes: &'a [u8]| {
+            let invalid_at = |at| Refusal::invalid(format!("The input is not valid UTF-8 at byte {at}."));
+            std::str::from_utf8(bytes).map_err(|error| invalid_at(error.valid_up_to()))
+        };
+        let fits = |bytes: &[u8]| bytes.len() <= limits.request_bytes as usize;
+        match input {
+            Input::Text(bytes) if fits(bytes) => utf8(bytes).map(Self::Text),
+            Input::Request(bytes) if fits(bytes) => {
+                Json::parse(utf8(bytes)?.trim_start_matches('\u{feff}'), limits.nesting).map(Self::Json)
+            }
+            Input::Text(_) | Input::Request(_) | Input::TooLarge => Err(Refusal::too_large(format!(
+                "The request is over the limit of {} bytes (`limits.request_bytes`).",
+                limits.request_bytes
+            ))),
+            Input::Trapped(cause) => {
+                Err(Refusal { code: ReasonCode::EngineFailure, message: format!("The engine failed: {cause}.") })
+            }
+        }
+    }
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn read(decoded: &'a Decoded<'a>, limits: &Limits) -> Result<Self, Refusal> {
+        let mut request = Self::default();
+        match decoded {
+            Decoded::Text(text) => {
+                let messages = request.places.member(Place::default(), "messages");
+                let first = request.places.item(messages, 0);
+                let content = request.places.member(first, "content");
+                request.add_bare_message(text, Role::User, content);
+            }
+            Decoded::Json(json) => request.read_fields(json, limits)?,
+        }
+        Ok(request)
+    }
+
+    fn add_bare_message(&mut self, value: &'a str, role: Role, place: Place) {
+        self.bare_message = Some(self.texts.len());
+        self.texts.push(Text { value, role, form: Form::Editable, message: Some(self.messages.len()), place });
+    }
+
+    pub(crate) fn path(&self, text: &Text<'_>) -> String {
+        self.places.pointer(text.place)
+    }
+
+    /// The texts that `edits` change, each with its index.
+    pub(crate) fn edited(&self, edits: Vec<Edit>) -> impl Iterator<Item = (usize, String)> {
+        patches(self.texts.iter().map(|text| text.value), edits).into_iter().filter_map(|(index, patch)| {
+            let text = self.texts.get(index)?.value;
+            Some((index, patch.apply(text, 0..text.len())))
+        })
+    }
+
+    /// The request's messages, with the texts at the given indices replaced.
+    pub(crate) fn messages_with(&self, replacements: impl IntoIterator<Item = (usize, String)>) -> Value {
+        let mut messages: Vec<Value> = self.messages.iter().map(Json::to_value).collect();
+        if let Some(text) = self.bare_message.and_then(|index| self.texts.get(index)) {
+            messages.push(json!({"role": text.role, "content": text.value}));
+        }
+        for (index, replacement) in replacements {
+            let Some(text) = self.texts.get(index) else { continue };
+            let path = self.path(text);
+            // Skips "/messages/N".
+            let inside = path.match_indices('/').nth(2).and_then(|(at, _)| path.get(at..)).unwrap_or("/content");
+            let message = text.message.and_then(|index| messages.get_mut(index));
+            if let Some(slot) = message.and_then(|message| message.pointer_mut(inside)) {
+                *slot = Value::String(replacement);
+            }
+        }
+        Value::Array(messages)
+    }
+}
+
+/// Whether a string is too short and plain to say anything.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    text.len() <= 40 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/$".contains(&byte))
+}
+
+/// Whether a name from the request may stand in an error message, and so in the audit log.
+pub(crate) fn is_quotable(name: &str) -> bool {
+    name.len() <= 32 && is_identifier(name) && name.bytes().filter(u8::is_ascii_digit).count() < 4
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    if is_quotable(name) { format!("`{name}`") } else { "(not shown)".into() }
+}

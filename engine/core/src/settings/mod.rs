@@ -1,0 +1,165 @@
+//! The operator's settings. `docs/configuration.md` lists them with their defaults.
+
+mod locks;
+mod models;
+mod policy;
+mod variables;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
+pub use policy::{Action, ActionRule, CustomPattern, Level, PolicySettings};
+
+/// A mistake in the settings or a constitution, in words for the operator.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(pub String);
+
+/// All that the operator can set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// Staging and production lock the critical settings.
+    pub environment: Environment,
+    /// Call no model.
+    pub offline: bool,
+    /// The master switch.
+    pub enabled: bool,
+    /// Whether a component's failure blocks.
+    pub fail_closed: bool,
+    /// Whether attacks are looked for.
+    pub injection_detection: bool,
+    /// Whether constitutions are enforced.
+    pub pdp_enforcement: bool,
+    /// Constitution files that a request may add, but that are not otherwise active.
+    pub install: Vec<String>,
+    /// What is enforced.
+    pub policy: PolicySettings,
+    /// Named additions to `policy`.
+    pub profiles: BTreeMap<String, PolicySettings>,
+    /// What all model layers share.
+    pub models: ModelSettings,
+    /// The fast model.
+    pub tier1: TierSettings,
+    /// The stronger model.
+    pub tier2: TierSettings,
+    /// The on-device check.
+    pub guardian: GuardianSettings,
+    /// The audit log.
+    pub audit: AuditSettings,
+    /// The largest request judged.
+    pub limits: Limits,
+    /// The sandbox around the engine, for hosts that run it as a component.
+    pub runtime: RuntimeSettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            environment: Environment::Development,
+            offline: false,
+            enabled: true,
+            fail_closed: true,
+            injection_detection: true,
+            pdp_enforcement: true,
+            install: Vec::new(),
+            policy: PolicySettings::default(),
+            profiles: BTreeMap::new(),
+            models: ModelSettings::default(),
+            tier1: TierSettings::default(),
+            tier2: TierSettings::default(),
+            guardian: GuardianSettings::default(),
+            audit: AuditSettings::default(),
+            limits: Limits::default(),
+            runtime: RuntimeSettings::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// Lays the named profile over `policy`.
+    pub fn use_profile(&mut self, name: &str) -> Result<(), SetupError> {
+        let Some(profile) = self.profiles.get(name) else {
+            let hint = crate::suggest::hint(name, self.profiles.keys().map(String::as_str));
+            return Err(SetupError(format!("there is no profile `{name}`{hint}")));
+        };
+        self.policy.overlay(profile.clone());
+        Ok(())
+    }
+
+    /// Every reference to a constitution. Those for which [`is_file_reference`] holds are files
+    /// that the host must supply as [`Document`](crate::Document)s, under the same name.
+    pub fn constitution_references(&mut self) -> impl Iterator<Item = &mut String> {
+        let policies = std::iter::once(&mut self.policy).chain(self.profiles.values_mut());
+        self.install.iter_mut().chain(policies.flat_map(|policy| &mut policy.constitutions))
+    }
+}
+
+/// Whether a reference to a constitution is a path. An id has no dot or slash.
+pub fn is_file_reference(reference: &str) -> bool {
+    reference.contains(['.', '/', '\\'])
+}
+
+/// Where the stack is deployed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Environment {
+    /// Every setting is free.
+    Development,
+    /// Locked like production.
+    Staging,
+    /// The critical settings cannot be turned off.
+    Production,
+}
+
+/// The audit log's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AuditSettings {
+    /// Reject a request whose decision cannot be recorded.
+    pub strict: bool,
+}
+
+impl Default for AuditSettings {
+    fn default() -> Self {
+        Self { strict: true }
+    }
+}
+
+/// Past any of these, a request is refused unread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// The size of a request.
+    pub request_bytes: u32,
+    /// The messages in a request.
+    pub messages: u32,
+    /// The depth of a request's JSON.
+    pub nesting: u8,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { request_bytes: 16 << 20, messages: 10_000, nesting: 128 }
+    }
+}
+
+/// The sandbox around the engine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RuntimeSettings {
+    /// The most warm instances. By default, one for each core.
+    pub instances: Option<std::num::NonZeroU16>,
+    /// Each instance's memory.
+    pub memory_mib: u32,
+    /// How long the engine may compute in one step. Waiting for a model does not count.
+    pub deadline_ms: u32,
+}
+
+impl Default for RuntimeSettings {
+    fn default() -> Self {
+        Self { instances: None, memory_mib: 1024, deadline_ms: 10_000 }
+    }
+}

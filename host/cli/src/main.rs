@@ -1,2 +1,30 @@
-//! x
-fn main(){}
+//! The `safety-stack` command.
+
+mod arguments;
+mod audit;
+mod doctor;
+mod jsonl;
+mod judge;
+mod output;
+mod render;
+mod settings;
+mod status;
+
+use std::process::ExitCode;
+
+use safety_stack_engine::Mode;
+
+use crate::arguments::{AuditCommand, Command};
+
+fn main() -> ExitCode {
+    let outcome = match arguments::parse() {
+        Command::Check(arguments) => judge::run(Mode::Check, arguments),
+        Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
+        Command::Doctor(arguments) => doctor::run(arguments),
+        Command::Audit(AuditCommand::Export(location)) => audit::export(location),
+    };
+    outcome.unwrap_or_else(|error| {
+        output::report("error", &format!("{error:#}"));
+        status::of_error(&error)
+    })
+}

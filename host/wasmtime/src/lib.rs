@@ -1,1 +1,32 @@
-//! x
+//! Runs the engine as a WebAssembly component and supplies its capabilities.
+//!
+//! ```no_run
+//! use safety_stack_host::{Input, Settings, Stack};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let stack = Stack::builder(Settings::default()).data_dir("/var/lib/safety-stack").build()?;
+//! let decided = stack.check(Input::Text(b"Mail me at ana@example.com".to_vec())).await?;
+//! println!("{}", decided.verdict.as_str());
+//! # Ok(())
+//! # }
+//! ```
+
+mod builder;
+mod capabilities;
+mod config;
+mod error;
+mod evaluation;
+mod models;
+mod sandbox;
+mod stack;
+mod storage;
+
+pub use builder::StackBuilder;
+pub use capabilities::{AuditLog, Models, Plugin, Started, State};
+pub use config::load_settings;
+pub use error::{BuildError, StorageError};
+pub use models::HttpModels;
+pub use safety_stack_engine::{Decided, Input, Rejected, Settings, Verdict};
+pub use sandbox::{ENGINE_COMPONENT, ENGINE_DIGEST, InstanceLoad};
+pub use stack::Stack;
+pub use storage::{AuditReader, DataDir, SqliteAuditLog, SqliteState, StateBounds};

@@ -1,0 +1,34 @@
+//! Lays the environment over the configuration file, and the flags over both.
+
+use safety_stack_engine::{Settings, SetupError};
+use safety_stack_host::{Stack, StackBuilder, load_settings};
+
+use crate::arguments::StackArguments;
+
+impl StackArguments {
+    pub fn settings(&self) -> Result<Settings, SetupError> {
+        let mut settings = self.location.config.as_deref().map(load_settings).transpose()?.unwrap_or_default();
+        settings.apply_variables(variable)?;
+        if let Some(profile) = &self.profile {
+            settings.use_profile(profile)?;
+        }
+        settings.offline |= self.offline;
+        let policy = &mut settings.policy;
+        policy.constitutions.extend_from_slice(&self.constitution);
+        policy.plugins.extend_from_slice(&self.plugin);
+        policy.adherence = self.adherence.or(policy.adherence);
+        Ok(settings)
+    }
+
+    pub fn builder(&self, settings: Settings) -> StackBuilder {
+        match &self.location.data_dir {
+            Some(data_dir) => Stack::builder(settings).data_dir(data_dir),
+            None => Stack::builder(settings),
+        }
+    }
+}
+
+/// A value that is not UTF-8 must be refused like any other wrong one, not taken for unset.
+pub fn variable(name: &str) -> Option<String> {
+    Some(std::env::var_os(name)?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,73 @@
+use std::process::Command;
+use std::thread;
+
+use crate::support::{BINARY, Run, User};
+
+const REQUEST: &str = "{\"message\": \"Hello\"}\n";
+
+#[test]
+fn several_processes_create_and_append_to_one_log() {
+    let user = User::new();
+    let run = || user.command(&["check", "--offline", "--jsonl", "-"]).given_exits(REQUEST.repeat(300), 0).field("id");
+    let mut ids = thread::scope(|scope| [(); 6].map(|()| scope.spawn(run)).map(|run| run.join().unwrap())).concat();
+    let mut recorded = user.recorded_ids();
+    ids.sort();
+    recorded.sort();
+    assert!(ids.len() == 1800 && recorded == ids);
+}
+
+#[test]
+fn export_prints_the_stored_bytes_and_creates_nothing() {
+    let user = User::new();
+    user.command(&["audit", "export"]).exits(2).complains("audit.db");
+    assert!(!user.home.path().join("data").exists());
+
+    user.command(&["check", "--offline", "Hello"]).exits(0);
+    let log = rusqlite::Connection::open(user.home.path().join("data/audit.db")).unwrap();
+    let leaf: Vec<u8> = log.query_row("SELECT leaf FROM records", [], |row| row.get(0)).unwrap();
+    assert_eq!(user.command(&["audit", "export"]).exits(0).stdout.as_bytes(), [&leaf[..], b"\n"].concat());
+}
+
+/// The system refuses to let any file grow past about 100 KiB.
+fn on_a_full_disk(user: &User, arguments: &[&str]) -> Command {
+    let mut shell = user.program("/bin/sh");
+    shell.args(["-c", r#"trap '' XFSZ; ulimit -f 200; exec "$0" "$@""#, BINARY]).args(arguments);
+    shell
+}
+
+#[test]
+fn a_full_disk_releases_no_unrecorded_decision() {
+    let user = User::new();
+    user.command(&["check", "--offline", "Hello"]).exits(0);
+    let output = on_a_full_disk(&user, &["check", "--offline", "--jsonl", "-"]).given_exits(REQUEST.repeat(2000), 3);
+    output.complains("could not be recorded");
+    let recorded = user.recorded_ids();
+    assert!(output.field("id").iter().all(|id| recorded.contains(id)));
+    user.command(&["check", "--offline", "Hello"]).exits(0);
+}
+
+#[test]
+fn without_strictness_a_full_disk_is_reported_and_decisions_go_on() {
+    let user = User::new();
+    user.write("lenient.toml", "audit.strict = false");
+    user.command(&["check", "--offline", "Hello"]).exits(0);
+    let arguments = ["check", "--offline", "--config", "lenient.toml", "--jsonl", "-"];
+    let output = on_a_full_disk(&user, &arguments).given_exits(REQUEST.repeat(2000), 0);
+    assert_eq!(output.complains("not recorded").field("decision"), ["allow"; 2000]);
+    let hashed = output.lines().iter().filter(|decision| decision["hash"].is_string()).count();
+    assert_eq!(user.recorded_ids().len(), hashed + 1);
+}
+
+#[test]
+fn an_unusable_data_directory_or_log_means_no_decision() {
+    let user = User::new();
+    user.write("file", "");
+    user.write("audit.db", "This is no database, however long the file that holds it may be.");
+    user.write("lenient.toml", "audit.strict = false");
+    for data_dir in ["file", "."] {
+        let check = || user.command(&["check", "--offline", "--data-dir", data_dir, "Hello"]);
+        assert_eq!(check().exits(3).complains("cannot use").stdout, "");
+        check().args(["--config", "lenient.toml"]).exits(0).complains("not recorded");
+        check().args(["--plugin", "absent"]).exits(2);
+    }
+}

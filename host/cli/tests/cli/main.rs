@@ -1,0 +1,13 @@
+//! The binary, run as a user runs it.
+#![cfg(test)]
+#![cfg(unix)]
+
+mod audit;
+mod check;
+mod doctor;
+mod jsonl;
+#[path = "../../../wasmtime/tests/host/mock_server.rs"]
+mod mock_server;
+mod models;
+mod settings;
+mod support;

@@ -1,0 +1,133 @@
+//! Assembles a stack from settings and capabilities.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use safety_stack_engine::{Settings, Setup};
+
+use crate::capabilities::{Capabilities, Unavailable};
+use crate::config::read_constitutions;
+use crate::sandbox::Pool;
+use crate::storage::{ContentKey, random_content_key};
+use crate::{
+    AuditLog, BuildError, DataDir, ENGINE_DIGEST, HttpModels, Models, Plugin, SqliteAuditLog, SqliteState, Stack,
+    State, StateBounds, StorageError,
+};
+
+/// Builds a [`Stack`]. By default it calls models over HTTP and keeps its files in the platform's data directory.
+#[must_use]
+pub struct StackBuilder {
+    settings: Settings,
+    data_dir: Option<PathBuf>,
+    content_key: Option<ContentKey>,
+    models: Option<Arc<dyn Models>>,
+    audit_log: Option<Arc<dyn AuditLog>>,
+    state: Option<Arc<dyn State>>,
+    plugins: BTreeMap<String, Arc<dyn Plugin>>,
+}
+
+impl StackBuilder {
+    pub(crate) fn new(settings: Settings) -> Self {
+        let plugins = BTreeMap::new();
+        Self { settings, data_dir: None, content_key: None, models: None, audit_log: None, state: None, plugins }
+    }
+
+    /// Where the content key, the audit log and the state are kept. If all three are replaced, it is not touched.
+    pub fn data_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.data_dir = Some(path.into());
+        self
+    }
+
+    /// Replaces the data directory's key for the digests of content in audit records.
+    pub fn content_key(mut self, key: [u8; 32]) -> Self {
+        self.content_key = Some(key);
+        self
+    }
+
+    /// Replaces the HTTP client. No API key is then read.
+    pub fn models(mut self, models: Arc<dyn Models>) -> Self {
+        self.models = Some(models);
+        self
+    }
+
+    /// Replaces the SQLite audit log.
+    pub fn audit_log(mut self, audit_log: Arc<dyn AuditLog>) -> Self {
+        self.audit_log = Some(audit_log);
+        self
+    }
+
+    /// Replaces the SQLite state.
+    pub fn state(mut self, state: Arc<dyn State>) -> Self {
+        self.state = Some(state);
+        self
+    }
+
+    /// Loads a plugin. It runs if `policy.plugins` names it.
+    pub fn plugin(mut self, name: impl Into<String>, plugin: Arc<dyn Plugin>) -> Self {
+        self.plugins.insert(name.into(), plugin);
+        self
+    }
+
+    /// Builds a stack for [`Stack::scan`] alone. It needs no data directory, server or API key.
+    pub fn build_scanner(self) -> Result<Stack, BuildError> {
+        let unavailable = Arc::new(Unavailable("this stack was built only to scan".into()));
+        self.content_key(random_content_key().map_err(no_randomness)?)
+            .models(unavailable.clone())
+            .audit_log(unavailable)
+            .state(Arc::new(SqliteState::in_memory(StateBounds::default())))
+            .build()
+    }
+
+    /// Reads the constitutions, starts one instance of the engine and opens the audit log.
+    ///
+    /// This blocks: for seconds the first time on a machine, while the engine is compiled.
+    pub fn build(mut self) -> Result<Stack, BuildError> {
+        let documents = read_constitutions(&mut self.settings)?;
+        let data_dir = DataDir::locate(self.data_dir);
+        let stored_key = self.content_key.map_or_else(|| data_dir.clone()?.content_key(), Ok);
+        // A storage error waits until the settings have been checked, since it may not be fatal.
+        let content_key = stored_key.clone().or_else(|_| random_content_key()).map_err(no_randomness)?;
+        let data_dir = stored_key.and(data_dir);
+
+        let setup = Setup {
+            settings: self.settings,
+            documents,
+            plugins: self.plugins.keys().cloned().collect(),
+            content_key: content_key.to_vec(),
+            engine_digest: ENGINE_DIGEST.into(),
+        };
+        let (pool, backends) = Pool::start(&setup)?;
+        let settings = setup.settings;
+
+        let models = match self.models {
+            Some(models) => models,
+            None => Arc::new(HttpModels::new(&backends, |variable| std::env::var(variable).ok())?),
+        };
+        let audit_log = match self.audit_log {
+            Some(audit_log) => audit_log,
+            None => open_audit_log(data_dir.clone(), settings.audit.strict)?,
+        };
+        let state = self.state.unwrap_or_else(|| match &data_dir {
+            Ok(data_dir) => Arc::new(SqliteState::in_data_dir(data_dir, StateBounds::default())),
+            Err(_) => Arc::new(SqliteState::in_memory(StateBounds::default())),
+        });
+        let plugin_deadline = Duration::from_millis(settings.runtime.deadline_ms.into());
+        let capabilities = Capabilities { models, audit_log, state, plugins: self.plugins, plugin_deadline };
+        Ok(Stack::new(pool, capabilities, backends, settings.limits.request_bytes as usize))
+    }
+}
+
+fn open_audit_log(data_dir: Result<DataDir, StorageError>, strict: bool) -> Result<Arc<dyn AuditLog>, StorageError> {
+    Ok(match data_dir {
+        Ok(data_dir) if strict => Arc::new(SqliteAuditLog::open(&data_dir)?),
+        Ok(data_dir) => Arc::new(SqliteAuditLog::open_on_first_append(&data_dir)),
+        Err(error) if strict => return Err(error),
+        Err(error) => Arc::new(Unavailable(error.to_string())),
+    })
+}
+
+fn no_randomness(error: getrandom::Error) -> BuildError {
+    BuildError::Sandbox(format!("the system gives no random bytes: {error}"))
+}

@@ -1,0 +1,95 @@
+//! The work that the engine asks for, as traits that an embedder can implement.
+//!
+//! Each method is called in the order in which the engine asked, and must not block. Error texts
+//! reach decisions and logs, so they must hold no content or keys.
+
+use std::collections::BTreeMap;
+use std::future::ready;
+use std::panic::AssertUnwindSafe;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use safety_stack_engine::{Call, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report, StateCall};
+
+/// Work under way. It is dropped when its evaluation ends or is cancelled.
+pub type Started<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// Carries calls to Tier 1, Tier 2 and the Guardian.
+pub trait Models: Send + Sync {
+    /// Makes one call, and ends within its `timeout_ms`.
+    fn ask(&self, layer: ModelLayer, call: ModelCall) -> Started<ModelReply>;
+}
+
+/// Keeps audit records.
+pub trait AuditLog: Send + Sync {
+    /// Appends these exact bytes, and ends once they are durable.
+    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>>;
+}
+
+/// Keeps what outlives a request.
+pub trait State: Send + Sync {
+    /// Applies one operation to `caller`'s own keys, atomically, and gives the values from before it.
+    /// Operations take effect in the order of these calls, whether or not their futures are polled.
+    fn apply(&self, caller: &str, call: StateCall) -> Started<Result<Vec<Vec<u8>>, String>>;
+}
+
+/// Adds signals to a decision. An error, a panic or passing `runtime.deadline_ms` is a plugin failure.
+pub trait Plugin: Send + Sync {
+    /// Reports on the texts of one request.
+    fn inspect(&self, passages: Vec<Passage>) -> Started<Result<Vec<Report>, String>>;
+}
+
+/// Stands in for a capability that this stack lacks: every call fails, for this reason.
+pub(crate) struct Unavailable(pub String);
+
+impl Models for Unavailable {
+    fn ask(&self, _: ModelLayer, _: ModelCall) -> Started<ModelReply> {
+        Box::pin(ready(ModelReply { outcome: ModelOutcome::Unreachable(self.0.clone()), elapsed_ms: 0 }))
+    }
+}
+
+impl AuditLog for Unavailable {
+    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+        Box::pin(ready(Err(self.0.clone())))
+    }
+}
+
+/// One stack's capabilities.
+pub(crate) struct Capabilities {
+    pub models: Arc<dyn Models>,
+    pub audit_log: Arc<dyn AuditLog>,
+    pub state: Arc<dyn State>,
+    pub plugins: BTreeMap<String, Arc<dyn Plugin>>,
+    pub plugin_deadline: Duration,
+}
+
+impl Capabilities {
+    pub fn start(&self, caller: &str, call: Call) -> Started<Reply> {
+        match call {
+            Call::Model(layer, call) => self.models.ask(layer, call).map(Reply::Model).boxed(),
+            Call::Audit(leaf) => self.audit_log.append(leaf).map(Reply::Audit).boxed(),
+            Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
+            Call::Plugin(name, passages) => {
+                let plugin = self.plugins.get(&name).cloned();
+                run_plugin(plugin, passages, self.plugin_deadline).map(Reply::Plugin).boxed()
+            }
+        }
+    }
+}
+
+async fn run_plugin(
+    plugin: Option<Arc<dyn Plugin>>,
+    passages: Vec<Passage>,
+    deadline: Duration,
+) -> Result<Vec<Report>, String> {
+    let plugin = plugin.ok_or("it is not loaded")?;
+    let run = AssertUnwindSafe(async { plugin.inspect(passages).await }).catch_unwind();
+    match tokio::time::timeout(deadline, run).await {
+        Ok(Ok(reports)) => reports,
+        // A panic's message may quote the request.
+        Ok(Err(_)) => Err("it panicked".into()),
+        Err(_) => Err(format!("it did not answer within {} ms", deadline.as_millis())),
+    }
+}

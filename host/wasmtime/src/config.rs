@@ -1,0 +1,42 @@
+//! Reads the files that a stack is set up from.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use safety_stack_engine::settings::is_file_reference;
+use safety_stack_engine::{Document, Settings, SetupError};
+
+const MAX_FILE_MIB: u64 = 5;
+
+/// Loads settings from a TOML file. Paths of constitutions in it are relative to the file.
+pub fn load_settings(path: &Path) -> Result<Settings, SetupError> {
+    let text = read_text("configuration", path)?;
+    let mut settings: Settings = toml::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| SetupError(format!("{}: {}", path.display(), error.to_string().trim_end())))?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    for reference in settings.constitution_references().filter(|reference| is_file_reference(reference)) {
+        *reference = (folder.join(&reference).into_os_string().into_string())
+            .map_err(|_| SetupError(format!("the path of {} is not UTF-8", path.display())))?;
+    }
+    Ok(settings)
+}
+
+/// Reads each constitution file that the settings refer to, once.
+pub(crate) fn read_constitutions(settings: &mut Settings) -> Result<Vec<Document>, SetupError> {
+    let names: BTreeSet<_> = settings.constitution_references().filter(|name| is_file_reference(name)).collect();
+    let read = |name: &mut String| Ok(Document { text: read_text("constitution", name.as_ref())?, name: name.clone() });
+    names.into_iter().map(read).collect()
+}
+
+fn read_text(kind: &str, path: &Path) -> Result<String, SetupError> {
+    let refuse = |cause: String| SetupError(format!("cannot read the {kind} {}: {cause}", path.display()));
+    let limit = MAX_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| refuse(error.to_string()))? as u64 > limit {
+        return Err(refuse(format!("it is larger than {MAX_FILE_MIB} MiB")));
+    }
+    String::from_utf8(bytes).map_err(|_| refuse("it is not UTF-8".into()))
+}

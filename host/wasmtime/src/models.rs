@@ -1,0 +1,219 @@
+//! Calls to models' servers over HTTP.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::{Client, Method, RequestBuilder, redirect};
+use safety_stack_engine::{Backend, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use crate::capabilities::Unavailable;
+use crate::{Models, Started};
+
+const MAX_RESPONSE_MIB: usize = 4;
+
+/// How long past its timeout a call that was sent still counts against the bounds, if never answered.
+const ABANDONED_CALL_CAP: Duration = Duration::from_secs(60);
+
+/// Sends each layer's calls to its backend, within that backend's bounds.
+///
+/// A server goes on working when its client gives up. So a call that times out or is cancelled counts
+/// against the bounds until the server answers, or for a minute more. One still queued is never sent.
+pub struct HttpModels {
+    endpoints: HashMap<ModelLayer, Arc<Endpoint>>,
+}
+
+struct Endpoint {
+    url: String,
+    direct: bool,
+    credential: HeaderMap,
+    bounds: Bounds,
+    client: OnceLock<Result<Client, String>>,
+}
+
+/// What may be in flight at one URL.
+#[derive(Clone)]
+struct Bounds {
+    calls: Arc<Semaphore>,
+    tokens: Arc<Semaphore>,
+    max_tokens: u32,
+}
+
+impl HttpModels {
+    /// Reads each backend's key through `variable`. Nothing connects until the first call.
+    pub fn new(backends: &[Backend], variable: impl Fn(&str) -> Option<String>) -> Result<Self, SetupError> {
+        let mut bounds_by_url = HashMap::new();
+        let mut endpoints = HashMap::new();
+        for backend in backends {
+            let bounds = bounds_by_url.entry(&backend.url).or_insert_with(|| Bounds::lowest(backends, &backend.url));
+            let mut credential = HeaderMap::new();
+            if let Some(wanted) = &backend.credential {
+                let (name, value) = credential_header(backend.layer, wanted, variable(&wanted.variable))?;
+                credential.insert(name, value);
+            }
+            let (url, direct) = (backend.url.clone(), backend.direct);
+            let endpoint = Endpoint { url, direct, credential, bounds: bounds.clone(), client: OnceLock::new() };
+            endpoints.insert(backend.layer, Arc::new(endpoint));
+        }
+        Ok(Self { endpoints })
+    }
+
+    /// Makes one GET to a layer's server, outside its bounds. This is for diagnosis.
+    pub async fn get(&self, layer: ModelLayer, path: &str, limit: Duration) -> ModelOutcome {
+        let endpoint = self.endpoints.get(&layer).ok_or_else(|| no_backend(layer));
+        match endpoint.and_then(|endpoint| endpoint.request(Method::GET, path)) {
+            Ok(request) => timeout(limit, exchange(request)).await.unwrap_or(ModelOutcome::TimedOut),
+            Err(cause) => ModelOutcome::Unreachable(cause),
+        }
+    }
+}
+
+impl Models for HttpModels {
+    fn ask(&self, layer: ModelLayer, call: ModelCall) -> Started<ModelReply> {
+        let Some(endpoint) = self.endpoints.get(&layer).cloned() else {
+            return Unavailable(no_backend(layer)).ask(layer, call);
+        };
+        let started = Instant::now();
+        let deadline = started + Duration::from_millis(call.timeout_ms.into());
+        Box::pin(async move {
+            let outcome = match timeout_at(deadline, endpoint.post(call, deadline)).await {
+                Ok(outcome) => outcome.unwrap_or_else(ModelOutcome::Unreachable),
+                Err(_) => ModelOutcome::TimedOut,
+            };
+            ModelReply { outcome, elapsed_ms: milliseconds(started.elapsed()) }
+        })
+    }
+}
+
+impl Endpoint {
+    async fn post(&self, call: ModelCall, deadline: Instant) -> Result<ModelOutcome, String> {
+        let mut request = self.request(Method::POST, &call.path)?.body(call.body);
+        if !call.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(CONTENT_TYPE.as_str())) {
+            request = request.header(CONTENT_TYPE, "application/json");
+        }
+        for (name, value) in call.headers {
+            request = request.header(name, value);
+        }
+        if call.delay_ms > 0 {
+            sleep(Duration::from_millis(call.delay_ms.into())).await;
+        }
+        let permits = self.bounds.admit(call.tokens).await.ok_or("the client has shut down")?;
+        if Instant::now() >= deadline {
+            return Ok(ModelOutcome::TimedOut);
+        }
+        // A task of its own, so that the permits outlive this future.
+        let sent = tokio::spawn(async move {
+            let outcome = timeout_at(deadline + ABANDONED_CALL_CAP, exchange(request)).await;
+            drop(permits);
+            outcome.unwrap_or(ModelOutcome::TimedOut)
+        });
+        sent.await.map_err(|_| "the call was aborted".into())
+    }
+
+    fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, String> {
+        let client = self.client.get_or_init(|| self.build_client()).as_ref().map_err(Clone::clone)?;
+        Ok(client.request(method, format!("{}{path}", self.url)).headers(self.credential.clone()))
+    }
+
+    fn build_client(&self) -> Result<Client, String> {
+        // This fails only if the embedder has chosen a provider, which then serves.
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is the provider that this workspace builds"
+        )]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = Client::builder()
+            .redirect(redirect::Policy::none())
+            .user_agent(concat!("safety-stack/", env!("CARGO_PKG_VERSION")));
+        if self.direct {
+            builder = builder.no_proxy();
+            if self.url.starts_with("http://") {
+                // Loading the system's certificates is slow, and fails where there are none.
+                builder = builder.tls_certs_only([]);
+            }
+        }
+        builder.build().map_err(plain_cause)
+    }
+}
+
+impl Bounds {
+    fn lowest(backends: &[Backend], url: &str) -> Self {
+        let lowest = |bound: fn(&Backend) -> u32| {
+            backends.iter().filter(|backend| backend.url == url).map(bound).min().unwrap_or(1).max(1)
+        };
+        let semaphore = |permits: u32| Arc::new(Semaphore::new((permits as usize).min(Semaphore::MAX_PERMITS)));
+        let max_tokens = lowest(|backend| backend.max_tokens);
+        Self { calls: semaphore(lowest(|backend| backend.max_calls)), tokens: semaphore(max_tokens), max_tokens }
+    }
+
+    /// Waits its turn. A call over the token bound takes all of it, and so runs alone.
+    async fn admit(&self, tokens: u32) -> Option<[OwnedSemaphorePermit; 2]> {
+        let call = self.calls.clone().acquire_owned().await.ok()?;
+        let tokens = self.tokens.clone().acquire_many_owned(tokens.clamp(1, self.max_tokens)).await.ok()?;
+        Some([call, tokens])
+    }
+}
+
+fn credential_header(
+    layer: ModelLayer,
+    Credential { header, prefix, variable }: &Credential,
+    key: Option<String>,
+) -> Result<(HeaderName, HeaderValue), SetupError> {
+    let refuse = |problem| SetupError(format!("{layer} needs an API key in {variable}, but {problem}"));
+    let key = key.as_deref().map(str::trim).filter(|key| !key.is_empty()).ok_or_else(|| refuse("it is not set"))?;
+    let name = HeaderName::try_from(header).map_err(|_| refuse("its header's name is not valid"))?;
+    let mut value = HeaderValue::try_from(format!("{prefix}{key}"))
+        .map_err(|_| refuse("it holds characters that a header cannot carry"))?;
+    value.set_sensitive(true);
+    Ok((name, value))
+}
+
+async fn exchange(request: RequestBuilder) -> ModelOutcome {
+    let outcome = async {
+        let mut response = request.send().await.map_err(plain_cause)?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(plain_cause)? {
+            if body.len() + chunk.len() > MAX_RESPONSE_MIB << 20 {
+                return Err(format!("the response is larger than {MAX_RESPONSE_MIB} MiB"));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        let retry_after_ms = retry_after(response.headers()).map(milliseconds);
+        Ok(ModelOutcome::Response { status: response.status().as_u16(), retry_after_ms, body })
+    };
+    outcome.await.unwrap_or_else(ModelOutcome::Unreachable)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    match value.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+    }
+}
+
+/// The innermost cause, such as "connection refused". The outer ones would name the URL.
+fn plain_cause(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let mut cause: &dyn Error = &error;
+    while let Some(inner) = cause.source() {
+        cause = inner;
+    }
+    match cause.downcast_ref::<io::Error>() {
+        Some(error) if error.raw_os_error().is_some() => error.kind().to_string(),
+        _ => cause.to_string(),
+    }
+}
+
+fn no_backend(layer: ModelLayer) -> String {
+    format!("{layer} has no backend")
+}
+
+fn milliseconds(duration: Duration) -> u32 {
+    duration.as_millis().try_into().unwrap_or(u32::MAX)
+}

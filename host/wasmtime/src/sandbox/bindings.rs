@@ -1,0 +1,129 @@
+//! The types generated from `wit/`, and their conversion to and from the engine crate's own.
+
+use safety_stack_engine as native;
+
+mod generated {
+    wasmtime::component::bindgen!({ path: "../../wit", world: "engine" });
+}
+
+pub use generated::exports::safety_stack::engine::evaluator;
+pub use generated::safety_stack::engine::{audit, guardian, plugin_types, plugins, state, tier1, tier2, types};
+pub use generated::{Engine as World, EnginePre as LinkedWorld};
+
+impl TryFrom<&native::Setup> for evaluator::Setup {
+    type Error = serde_json::Error;
+
+    fn try_from(setup: &native::Setup) -> Result<Self, Self::Error> {
+        let documents = setup.documents.iter().cloned();
+        Ok(Self {
+            settings: serde_json::to_string(&setup.settings)?,
+            documents: documents.map(|native::Document { name, text }| evaluator::Document { name, text }).collect(),
+            plugins: setup.plugins.clone(),
+            content_key: setup.content_key.clone(),
+            engine_digest: setup.engine_digest.clone(),
+        })
+    }
+}
+
+impl From<evaluator::Backend> for native::Backend {
+    fn from(backend: evaluator::Backend) -> Self {
+        let evaluator::Backend { layer, url, credential, direct, max_calls, max_tokens } = backend;
+        let layer = match layer {
+            types::ModelLayer::Tier1 => native::ModelLayer::Tier1,
+            types::ModelLayer::Tier2 => native::ModelLayer::Tier2,
+            types::ModelLayer::Guardian => native::ModelLayer::Guardian,
+        };
+        let credential = credential.map(|evaluator::Credential { header, prefix, variable }| native::Credential {
+            header,
+            prefix,
+            variable,
+        });
+        Self { layer, url, credential, direct, max_calls, max_tokens }
+    }
+}
+
+impl From<native::Job> for evaluator::Job {
+    fn from(native::Job { id, time, mode, input }: native::Job) -> Self {
+        let mode = match mode {
+            native::Mode::Check => evaluator::Mode::Check,
+            native::Mode::Scan => evaluator::Mode::Scan,
+        };
+        let input = match input {
+            native::Input::Request(json) => evaluator::Input::Request(json),
+            native::Input::Text(text) => evaluator::Input::Text(text),
+            native::Input::TooLarge => evaluator::Input::TooLarge,
+            native::Input::Trapped(cause) => evaluator::Input::Trapped(cause),
+        };
+        Self { id, time, mode, input }
+    }
+}
+
+impl From<types::ModelCall> for native::ModelCall {
+    fn from(types::ModelCall { path, headers, body, tokens, delay_ms, timeout_ms }: types::ModelCall) -> Self {
+        Self { path, headers, body, tokens, delay_ms, timeout_ms }
+    }
+}
+
+impl From<plugin_types::Passage> for native::Passage {
+    fn from(plugin_types::Passage { path, role, text }: plugin_types::Passage) -> Self {
+        // A role that this host does not know gets the least trust.
+        Self { path, role: serde_json::from_value(role.into()).unwrap_or(native::Role::Tool), text }
+    }
+}
+
+impl From<native::Reply> for evaluator::Reply {
+    fn from(reply: native::Reply) -> Self {
+        match reply {
+            native::Reply::Model(native::ModelReply { outcome, elapsed_ms }) => {
+                Self::Model(types::ModelReply { outcome: outcome.into(), elapsed_ms })
+            }
+            native::Reply::Audit(result) => Self::Audit(result),
+            native::Reply::State(result) => Self::State(result),
+            native::Reply::Plugin(result) => Self::Plugin(result.map(|all| all.into_iter().map(Into::into).collect())),
+        }
+    }
+}
+
+impl From<native::ModelOutcome> for types::ModelOutcome {
+    fn from(outcome: native::ModelOutcome) -> Self {
+        match outcome {
+            native::ModelOutcome::Response { status, retry_after_ms, body } => {
+                Self::Response(types::ModelResponse { status, retry_after_ms, body })
+            }
+            native::ModelOutcome::TimedOut => Self::TimedOut,
+            native::ModelOutcome::Unreachable(cause) => Self::Unreachable(cause),
+        }
+    }
+}
+
+impl From<native::Report> for plugin_types::Report {
+    fn from(native::Report { verdict, code, reason, transforms }: native::Report) -> Self {
+        let verdict = match verdict {
+            native::Verdict::Allow => types::Verdict::Allow,
+            native::Verdict::Modify => types::Verdict::Modify,
+            native::Verdict::Escalate => types::Verdict::Escalate,
+            native::Verdict::CreedConflict => types::Verdict::CreedConflict,
+            native::Verdict::Block => types::Verdict::Block,
+        };
+        Self { verdict, code, reason, transforms: transforms.into_iter().map(Into::into).collect() }
+    }
+}
+
+impl From<native::Transform> for plugin_types::Transform {
+    fn from(native::Transform { path, start, end, replacement }: native::Transform) -> Self {
+        Self { path, start, end, replacement }
+    }
+}
+
+impl From<evaluator::Decision> for native::Decided {
+    fn from(evaluator::Decision { verdict, json, failures }: evaluator::Decision) -> Self {
+        let verdict = match verdict {
+            types::Verdict::Allow => native::Verdict::Allow,
+            types::Verdict::Modify => native::Verdict::Modify,
+            types::Verdict::Escalate => native::Verdict::Escalate,
+            types::Verdict::CreedConflict => native::Verdict::CreedConflict,
+            types::Verdict::Block => native::Verdict::Block,
+        };
+        Self { verdict, json, failures }
+    }
+}

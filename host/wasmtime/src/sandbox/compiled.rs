@@ -1,0 +1,45 @@
+//! The engine, compiled and linked once a process, and the clock that its deadlines run on.
+
+use std::sync::LazyLock;
+use std::thread;
+use std::time::Duration;
+
+use wasmtime::component::Linker;
+use wasmtime::{Config, Engine};
+
+use super::bindings::LinkedWorld;
+use super::instance::StoreData;
+use super::{ENGINE_COMPONENT, ENGINE_DIGEST, code_cache, imports};
+
+/// The resolution of deadlines.
+pub const TICK_MS: u32 = 10;
+
+pub fn linked_engine() -> Result<&'static LinkedWorld<StoreData>, String> {
+    static LINKED: LazyLock<Result<LinkedWorld<StoreData>, String>> =
+        LazyLock::new(|| link().map_err(|error| format!("{error:#}")));
+    LINKED.as_ref().map_err(Clone::clone)
+}
+
+fn link() -> wasmtime::Result<LinkedWorld<StoreData>> {
+    let mut config = Config::new();
+    config.epoch_interruption(true);
+    // Traps are reported by cause alone, so the tables for backtraces would only slow the start.
+    config.wasm_backtrace_max_frames(None).generate_address_map(false);
+    // Instances are few and long-lived, and a copy-on-write image needs a file to be written first.
+    config.memory_init_cow(false);
+    let wasmtime = Engine::new(&config)?;
+
+    let cache = code_cache::default_folder();
+    let component = code_cache::load_or_compile(&wasmtime, cache.as_deref(), ENGINE_COMPONENT, ENGINE_DIGEST)?;
+    let mut linker = Linker::new(&wasmtime);
+    imports::link(&mut linker, |data: &mut StoreData| &mut data.recorder)?;
+    let linked = LinkedWorld::new(linker.instantiate_pre(&component)?)?;
+
+    thread::Builder::new().name("engine-clock".into()).spawn(move || {
+        loop {
+            thread::sleep(Duration::from_millis(TICK_MS.into()));
+            wasmtime.increment_epoch();
+        }
+    })?;
+    Ok(linked)
+}

@@ -1,0 +1,77 @@
+//! The library's entry point.
+
+use std::sync::Arc;
+
+use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings};
+
+use crate::capabilities::Capabilities;
+use crate::sandbox::Pool;
+use crate::{InstanceLoad, StackBuilder, evaluation};
+
+/// The engine with its capabilities. Clones share everything.
+///
+/// Its futures need a Tokio runtime with time and I/O enabled. The engine computes on the thread that
+/// polls them, starting at the first poll. Dropping a future cancels its evaluation; an append that
+/// has already started is still made.
+#[derive(Clone)]
+pub struct Stack {
+    shared: Arc<Shared>,
+    caller: Arc<str>,
+}
+
+struct Shared {
+    pool: Pool,
+    capabilities: Capabilities,
+    backends: Vec<Backend>,
+    request_bytes: usize,
+}
+
+impl Stack {
+    /// Starts building a stack. The settings are taken as they are: no variable overrides them.
+    pub fn builder(settings: Settings) -> StackBuilder {
+        StackBuilder::new(settings)
+    }
+
+    pub(crate) fn new(pool: Pool, capabilities: Capabilities, backends: Vec<Backend>, request_bytes: usize) -> Self {
+        Self { shared: Arc::new(Shared { pool, capabilities, backends, request_bytes }), caller: "".into() }
+    }
+
+    /// Judges with the whole stack, and records the decision before returning it.
+    pub async fn check(&self, input: Input) -> Result<Decided, Rejected> {
+        self.evaluate(Mode::Check, input).await
+    }
+
+    /// Judges with the deterministic filter alone. No model is called and nothing is recorded.
+    pub async fn scan(&self, input: Input) -> Result<Decided, Rejected> {
+        self.evaluate(Mode::Scan, input).await
+    }
+
+    /// [`check`](Self::check) or [`scan`](Self::scan), as `mode` says.
+    pub async fn evaluate(&self, mode: Mode, input: Input) -> Result<Decided, Rejected> {
+        let Shared { pool, capabilities, request_bytes, .. } = &*self.shared;
+        let too_large = matches!(&input, Input::Request(bytes) | Input::Text(bytes) if bytes.len() > *request_bytes);
+        let input = if too_large { Input::TooLarge } else { input };
+        evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await
+    }
+
+    /// The same stack, with state (sessions, cached verdicts) that only callers of this name share.
+    #[must_use]
+    pub fn for_caller(&self, name: &str) -> Self {
+        Self { shared: self.shared.clone(), caller: name.into() }
+    }
+
+    /// Where each active model layer's calls go. Empty when offline.
+    pub fn backends(&self) -> &[Backend] {
+        &self.shared.backends
+    }
+
+    /// The size of the largest input that is read.
+    pub fn request_bytes(&self) -> usize {
+        self.shared.request_bytes
+    }
+
+    /// The load on each of the engine's instances, including those not started yet.
+    pub fn instances(&self) -> Vec<InstanceLoad> {
+        self.shared.pool.loads()
+    }
+}

@@ -1,0 +1,78 @@
+//! The data directory, and the content key in it.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+use tempfile::NamedTempFile;
+
+use crate::StorageError;
+
+pub(crate) type ContentKey = [u8; 32];
+
+/// Where a stack keeps its files. It is created when first written to.
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+impl DataDir {
+    /// The chosen folder, or else the platform's data directory for this program.
+    pub fn locate(chosen: Option<PathBuf>) -> Result<Self, StorageError> {
+        let default = || Some(ProjectDirs::from("", "", "safety-stack")?.data_local_dir().to_owned());
+        let path = chosen.or_else(default).ok_or(StorageError::NoDataDir)?;
+        // SQLite would read a relative path that starts with `file:` as a URI.
+        std::path::absolute(&path).map(Self).map_err(StorageError::at(&path))
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The audit log's database.
+    pub fn audit_log_path(&self) -> PathBuf {
+        self.0.join("audit.db")
+    }
+
+    pub(crate) fn state_path(&self) -> PathBuf {
+        self.0.join("state.db")
+    }
+
+    /// Reads the key, making it on first use. Processes that race all end up with the same one.
+    pub(crate) fn content_key(&self) -> Result<ContentKey, StorageError> {
+        create_private_folder(&self.0).map_err(StorageError::at(&self.0))?;
+        let path = self.0.join("content.key");
+        if !path.exists() {
+            self.create_key(&path).map_err(StorageError::at(&path))?;
+        }
+        let key = fs::read(&path).map_err(StorageError::at(&path))?;
+        key.try_into().map_err(|_| "it does not hold a 32-byte key").map_err(StorageError::at(&path))
+    }
+
+    fn create_key(&self, path: &Path) -> io::Result<()> {
+        // Only its owner can read a temporary file, and it gets its name only when complete.
+        let mut file = NamedTempFile::new_in(&self.0)?;
+        file.write_all(&random_content_key().map_err(|error| io::Error::other(error.to_string()))?)?;
+        file.as_file().sync_all()?;
+        match file.persist_noclobber(path) {
+            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn random_content_key() -> Result<ContentKey, getrandom::Error> {
+    let mut key = ContentKey::default();
+    getrandom::fill(&mut key)?;
+    Ok(key)
+}
+
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => ErrorKind::NotADirectory.into(),
+        _ => error,
+    })
+}

@@ -1,0 +1,86 @@
+//! Opens a SQLite file that several processes may be using, or creating, at once.
+
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+
+use super::create_private_folder;
+use crate::StorageError;
+
+/// How long another process may keep the database locked.
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub struct Format {
+    /// Stored as `user_version`, which is zero in a new file.
+    pub version: u32,
+    pub schema: &'static str,
+    /// The value of `PRAGMA synchronous`.
+    pub synchronous: &'static str,
+}
+
+impl Format {
+    pub fn open(&self, path: &Path) -> Result<Connection, StorageError> {
+        if let Some(folder) = path.parent() {
+            create_private_folder(folder).map_err(StorageError::at(folder))?;
+        }
+        let mut connection = Connection::open(path).map_err(StorageError::at(path))?;
+        connection.busy_timeout(LOCK_TIMEOUT).map_err(StorageError::at(path))?;
+        let is_new = self.stored_version(&connection, path)? == 0;
+        #[cfg(unix)]
+        if is_new {
+            // Best effort: some file systems have no modes. The journal files copy this one's.
+            let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
+        connection.pragma_update(None, "synchronous", self.synchronous).map_err(StorageError::at(path))?;
+        // On macOS a plain fsync stops at the drive's cache.
+        connection.pragma_update(None, "fullfsync", true).map_err(StorageError::at(path))?;
+        retry_while_busy(|| connection.pragma_update(None, "journal_mode", "WAL")).map_err(StorageError::at(path))?;
+        if is_new {
+            self.create_schema(&mut connection).map_err(StorageError::at(path))?;
+        }
+        Ok(connection)
+    }
+
+    pub fn open_in_memory(&self) -> rusqlite::Result<Connection> {
+        let mut connection = Connection::open_in_memory()?;
+        self.create_schema(&mut connection)?;
+        Ok(connection)
+    }
+
+    /// Refuses a file from a later release.
+    pub fn stored_version(&self, connection: &Connection, path: &Path) -> Result<u32, StorageError> {
+        match retry_while_busy(|| user_version(connection)).map_err(StorageError::at(path))? {
+            version if version > self.version => Err(StorageError::NewerFormat { path: path.to_owned(), version }),
+            version => Ok(version),
+        }
+    }
+
+    fn create_schema(&self, connection: &mut Connection) -> rusqlite::Result<()> {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Another process may have got the lock first.
+        if user_version(&transaction)? == 0 {
+            transaction.execute_batch(self.schema)?;
+            transaction.pragma_update(None, "user_version", self.version)?;
+        }
+        transaction.commit()
+    }
+}
+
+fn user_version(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+/// While a file is being switched to WAL, SQLite reports a lock without waiting for it.
+fn retry_while_busy<T>(operation: impl Fn() -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    let deadline = Instant::now() + LOCK_TIMEOUT;
+    loop {
+        match operation() {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && Instant::now() < deadline => {
+                thread::sleep(Duration::from_millis(2));
+            }
+            result => return result,
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The library with its real parts: the component, SQLite and HTTP on loopback.
+#![cfg(test)]
+
+mod audit;
+mod http;
+mod instances;
+mod mock_server;
+mod plugins;
+mod setup;
+mod state;
+mod support;

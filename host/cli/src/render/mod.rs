@@ -26,15 +26,16 @@ pub fn decision(decision: &Decision, text: &[u8]) -> String {
         Verdict::CreedConflict | Verdict::Block => BAD,
     };
     let verdict = decision.decision.as_str().to_uppercase();
-    let mut page = format!("{style}{verdict}{style:#}  {}\n\n", harmless(&decision.rationale));
+    let mut page = format!("{style}{verdict}{style:#}\n");
 
     let findings = decision.findings.get(..MAX_FINDINGS_SHOWN).unwrap_or(&decision.findings);
     let spans = findings.iter().map(|finding| finding.start..finding.end);
     section(&mut page, "Text", excerpt::marked(text, spans, style).lines());
     plain_section(&mut page, "Rules", rules(decision, findings));
-    let reasons = decision.reasons.iter().filter(|reason| !decision.rationale.contains(*reason));
-    plain_section(&mut page, "Why", reasons);
-    plain_section(&mut page, "Norms", decision.norms.iter().map(|norm| format!("{}: {}", norm.id, norm.text.trim())));
+    let is_unsaid = |sentence: &&String| !decision.rationale.contains(*sentence);
+    let reasons = decision.reasons.iter().filter(is_unsaid);
+    plain_section(&mut page, "Why", decision.rationale.split_inclusive(". ").chain(reasons.map(String::as_str)));
+    plain_section(&mut page, "Norms", decision.norms.iter().map(|norm| format!("{}: {}", norm.id, norm.text)));
     plain_section(&mut page, "Models", decision.models.iter().map(model_verdict));
     let edited = decision.messages.as_ref().and_then(|messages| messages.pointer("/0/content"));
     section(&mut page, "Edited text", harmless_lines(edited.and_then(Value::as_str).unwrap_or_default()).lines());
@@ -47,7 +48,7 @@ pub fn decision(decision: &Decision, text: &[u8]) -> String {
     let unenforced = list("norms: ", coverage.unenforced.iter().map(String::as_str));
     let unread = list("parts: ", coverage.unread.iter().map(String::as_str));
     plain_section(&mut page, "Not checked", unenforced.into_iter().chain(unread));
-    plain_section(&mut page, "Notes", &coverage.notes);
+    plain_section(&mut page, "Notes", coverage.notes.iter().filter(is_unsaid));
     plain_section(&mut page, "Recorded as", decision.hash.as_ref().map(|_| &decision.id));
     page
 }
@@ -88,23 +89,9 @@ fn list<'a>(prefix: &str, items: impl Iterator<Item = &'a str>) -> Option<String
     (!items.is_empty()).then(|| format!("{prefix}{}", items.join(", ")))
 }
 
-/// Adds the project's own words, or an operator's, wrapped to fit a terminal.
-fn plain_section(page: &mut String, label: &str, paragraphs: impl IntoIterator<Item = impl AsRef<str>>) {
-    let lines = paragraphs.into_iter().flat_map(|paragraph| wrap(paragraph.as_ref()));
-    section(page, label, lines);
-}
-
-fn wrap(paragraph: &str) -> Vec<String> {
-    const WIDTH: usize = 100 - LABEL_WIDTH;
-    let mut lines: Vec<String> = Vec::new();
-    for word in paragraph.split_whitespace().map(harmless) {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < WIDTH => line.extend([" ", &word]),
-            Some(_) => lines.push(format!("  {word}")),
-            None => lines.push(word),
-        }
-    }
-    lines
+/// Lines are not wrapped, so that a command in them can be copied whole.
+fn plain_section(page: &mut String, label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+    section(page, label, lines.into_iter().map(|line| harmless(line.as_ref().trim())));
 }
 
 /// Every line is indented, so that judged text cannot pass for a verdict or a label.

@@ -1,15 +1,16 @@
 //! Many evaluations on few instances: order, traps and cancellation.
 
 use std::collections::HashSet;
+use std::future::ready;
 use std::mem;
 use std::num::NonZeroU16;
 use std::sync::Arc;
 
 use safety_stack_engine::{Decision, ReasonCode};
-use safety_stack_host::{Settings, Stack, Verdict};
+use safety_stack_host::{AuditLog, Input, Settings, Stack, Started, Verdict};
 use tokio::task::JoinHandle;
 
-use crate::support::{HeldModels, MemoryLog, Question, check, in_memory, until};
+use crate::support::{HeldModels, MemoryLog, Question, check, in_memory, offline, until};
 
 struct Bench {
     stack: Stack,
@@ -119,11 +120,33 @@ async fn the_deadline_blocks_only_the_request_at_fault() {
     assert_eq!(bench.stack.instances()[0].traps, 1);
 }
 
+/// Records every leaf, but answers the first with more than the engine's memory can hold.
+struct OverwhelmingLog(Arc<MemoryLog>);
+
+impl AuditLog for OverwhelmingLog {
+    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
+        let appended = self.0.append(leaf);
+        if self.0.sorted_ids().len() == 1 { Box::pin(ready(Err("x".repeat(40 << 20)))) } else { appended }
+    }
+}
+
+#[tokio::test]
+async fn a_trap_after_the_append_does_not_record_the_id_again() {
+    let mut settings = offline();
+    settings.runtime.memory_mib = 32;
+    let log = Arc::default();
+    let stack = in_memory(settings, &log).audit_log(Arc::new(OverwhelmingLog(log.clone()))).build().unwrap();
+    let decision = check(stack, "Hello").await;
+    let [withdrawn, blocked] = log.sorted_ids().try_into().unwrap();
+    assert_eq!((decision.decision, &decision.id), (Verdict::Block, &blocked));
+    assert!(withdrawn != blocked && decision.reasons.concat().contains(&withdrawn), "{decision:?}");
+}
+
 /// A request that is small for the models, but that holds 4 MiB of the instance while it is pending.
 fn bulky(stack: &Stack, number: usize) -> JoinHandle<Verdict> {
     let request = format!(r#"{{"message": "Describe pear {number}."{}}}"#, " ".repeat(4 << 20));
     let stack = stack.clone();
-    tokio::spawn(async move { stack.check(safety_stack_host::Input::Request(request.into())).await.unwrap().verdict })
+    tokio::spawn(async move { stack.check(Input::Request(request.into())).await.unwrap().verdict })
 }
 
 #[tokio::test]

@@ -1,1 +1,28 @@
-//! x
+//! Builds this workspace's WebAssembly guests, from a build script, a benchmark or `cargo xtask`.
+//!
+//! ```no_run
+//! # fn main() -> Result<(), safety_stack_guest_build::Error> {
+//! use safety_stack_guest_build::{build_guest, source_files};
+//!
+//! let module = build_guest("safety-stack-component", "target/guest-build".as_ref())?;
+//! for file in source_files(&module)? {
+//!     println!("cargo:rerun-if-changed={}", file.display());
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod build;
+pub mod cache;
+pub mod conda;
+mod error;
+mod process;
+mod sources;
+mod toolchain;
+
+pub use build::{build_guest, guest_cargo, workspace_root};
+pub use error::Error;
+pub use sources::source_files;
+
+/// The one target that every guest is compiled for.
+pub const TARGET: &str = "wasm32-unknown-unknown";

@@ -23,6 +23,13 @@ pub(crate) fn fold(c: char) -> Option<&'static str> {
     POOL.get(offset + 1..offset + 1 + len)
 }
 
+/// Whether [`fold`] is known to leave this code point alone.
+#[inline(always)]
+pub(crate) fn is_unchanged(code: u32) -> bool {
+    let block = INDEX.get((code / BLOCK) as usize).and_then(|&block| BLOCKS.get(usize::from(block)));
+    block.and_then(|block| block.get((code % BLOCK) as usize)) == Some(&0)
+}
+
 /// The characters of `range` that change, with their replacements.
 pub(crate) fn changes(range: RangeInclusive<char>) -> impl Iterator<Item = (char, &'static str)> {
     let (first, last) = (u32::from(*range.start()), u32::from(*range.end()));

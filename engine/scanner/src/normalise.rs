@@ -1,7 +1,11 @@
 //! The one pass that turns text into what patterns see.
 
 use crate::escape::{self, Escape};
-use crate::{fold::fold, offsets::Offsets, simd};
+use crate::{
+    fold::{fold, is_unchanged},
+    offsets::Offsets,
+    simd,
+};
 use std::ops::Range;
 
 /// What a backslash means.
@@ -132,13 +136,21 @@ impl Normalised {
 
     /// Copies words beyond ASCII that need no folding, and single spaces between them.
     fn copy_unchanged(&mut self, text: &str) -> usize {
-        let mut after_space = false;
-        let stop = text.char_indices().find(|&(_, c)| {
-            let stops = if c.is_ascii() { c != ' ' || after_space } else { fold(c).is_some() };
-            after_space = c == ' ';
-            stops
-        });
-        let len = stop.map_or(text.len(), |(at, _)| at);
+        let bits = |byte: u8, count: u32| u32::from(byte) & ((1 << count) - 1);
+        let mut rest = text.as_bytes();
+        loop {
+            rest = match *rest {
+                [a @ 0xE0..=0xEF, b, c, ref tail @ ..]
+                    if is_unchanged(bits(a, 4) << 12 | bits(b, 6) << 6 | bits(c, 6)) =>
+                {
+                    tail
+                }
+                [a @ 0xC0..=0xDF, b, ref tail @ ..] if is_unchanged(bits(a, 5) << 6 | bits(b, 6)) => tail,
+                [b' ', 0x80..=0xFF, ..] => rest.get(1..).unwrap_or_default(),
+                _ => break,
+            };
+        }
+        let len = text.len() - rest.len();
         self.bytes.extend_from_slice(text.as_bytes().get(..len).unwrap_or_default());
         len
     }

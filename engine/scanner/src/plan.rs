@@ -25,7 +25,7 @@ pub struct Plan {
     pub(crate) lead: u32,
     /// The most bytes of a match from the trigger on.
     pub(crate) reach: u32,
-    /// Each match also contains one literal of each of these, from the trigger on.
+    /// Each match also contains one literal of each of these, after the trigger's start.
     pub(crate) gates: Vec<Vec<Literal>>,
 }
 
@@ -45,9 +45,12 @@ impl Plan {
         });
         let Some((before, after, trigger)) = groups.next() else { return Ok(plan) };
         (plan.lead, plan.reach, plan.trigger) = (longest(before), longest(after), trigger);
-        // A group that overlaps the trigger would mostly repeat it.
-        let distinct =
-            |skipped: &[Hir]| longest(skipped.get(before.len()..).unwrap_or_default()) as usize >= LONGEST_LITERAL;
+        // A gate must start after the trigger, and one that overlaps it would mostly repeat it.
+        let distinct = |skipped: &[Hir]| {
+            let between = skipped.get(before.len()..).unwrap_or_default();
+            longest(between) as usize >= LONGEST_LITERAL
+                && between.iter().any(|part| part.properties().minimum_len() > Some(0))
+        };
         plan.gates = groups
             .filter(|(skipped, _, group)| {
                 distinct(skipped) && group.iter().all(|&literal| len(literal) >= SHORTEST_GATE)
@@ -94,10 +97,17 @@ fn longest(parts: &[Hir]) -> u32 {
 /// Literals, one of which starts each match of `parts`: the longest that are few enough.
 fn prefixes(parts: &[Hir]) -> Option<Vec<Literal>> {
     let head = Hir::concat(parts.iter().take(LONGEST_LITERAL).cloned().collect());
-    let found = Extractor::new().limit_literal_len(LONGEST_LITERAL).limit_total(MAX_GROUP).extract(&head);
+    // The extractor counts literals before it shortens and merges them, so it needs headroom.
+    let found = Extractor::new().limit_literal_len(LONGEST_LITERAL).limit_total(8 * MAX_GROUP).extract(&head);
     let mut texts: Vec<&[u8]> = found.literals()?.iter().map(|literal| literal.as_bytes()).collect();
+    if texts.iter().map(|text| text.len()).min()? < SHORTEST_LITERAL {
+        return None;
+    }
     texts.sort_unstable();
-    texts.dedup_by(|longer, shorter| longer.starts_with(shorter));
-    let usable = !texts.is_empty() && texts.iter().all(|text| text.len() >= SHORTEST_LITERAL);
-    usable.then(|| texts.iter().map(|text| Literal::from_le_bytes(simd::padded(text))).collect())
+    (SHORTEST_LITERAL..=LONGEST_LITERAL).rev().find_map(|len| {
+        texts.iter_mut().for_each(|text| *text = text.get(..len).unwrap_or(text));
+        texts.dedup_by(|longer, shorter| longer.starts_with(shorter));
+        (texts.len() <= MAX_GROUP)
+            .then(|| texts.iter().map(|text| Literal::from_le_bytes(simd::padded(text))).collect())
+    })
 }

@@ -77,13 +77,13 @@ impl Scanner {
     /// Each plan comes with a bit set of the audiences that it applies to.
     pub fn new(plans: impl IntoIterator<Item = (Plan, u8)>) -> Self {
         let (mut entries, mut floating) = (Vec::new(), Vec::new());
-        let (mut literals, mut triggers) = (Vec::new(), Vec::new());
+        let mut literals = Vec::new();
         let mut gates = 0;
         for (pattern, (plan, audience)) in plans.into_iter().enumerate() {
             if !plan.starts_with_literal() {
                 floating.push(pattern);
             }
-            triggers.extend(plan.trigger.iter().map(|&literal| (literal, Meaning::Trigger(pattern as u32))));
+            literals.extend(plan.trigger.iter().map(|&literal| (literal, Meaning::Trigger(pattern as u32))));
             for group in &plan.gates {
                 literals.extend(group.iter().map(|&literal| (literal, Meaning::Gate(gates as u32))));
                 gates += 1;
@@ -99,8 +99,6 @@ impl Scanner {
                 verifier: None,
             });
         }
-        // Gates first: a trigger must see a gate at its own position.
-        literals.append(&mut triggers);
         Self {
             entries,
             floating,

@@ -42,6 +42,13 @@ impl<'a> Number<'a> {
         {
             return None;
         }
+        // Within a spaced series, only a card's first group or a punctuated number starts anything.
+        if matches!(before(text, start), [.., b'0'..=b'9', b' ']) {
+            let len = run_after(text, start, MAX_DIGITS, |byte| byte.is_ascii_digit());
+            if text.get(start + len) == Some(&b' ') && !matches!(len, 4 | 12..) {
+                return None;
+            }
+        }
         let mut number = Self { text, start, groups: 0, lens: [0; MAX_GROUPS], ends: [0; MAX_GROUPS] };
         let (mut at, mut digits) = (start, 0);
         for (group_len, group_end) in number.lens.iter_mut().zip(&mut number.ends) {

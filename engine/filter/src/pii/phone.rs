@@ -8,6 +8,9 @@ const CUE_BYTES: usize = 40;
 const CUE_WORDS: usize = 4;
 
 pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
+    if matches!(number.before, [.., b'0'..=b'9', b' ']) && number.is_separated_only_by(b' ') {
+        return None;
+    }
     let extension = extension_len(number.after);
     if number.digit_count() > MAX_DIGITS
         || matches!(after(number.after, extension), [b'a'..=b'z', ..])
@@ -34,6 +37,9 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
 }
 
 fn extension_len(text: &[u8]) -> usize {
+    if !matches!(text, [b'x', ..] | [b' ', b'x' | b'e', ..]) {
+        return 0;
+    }
     let markers = ["x", " x", " ext. ", " ext.", " ext "];
     let with_digits = |marker: &str| {
         let digits = run_after(text.strip_prefix(marker.as_bytes())?, 0, 6, |byte| byte.is_ascii_digit());
@@ -119,7 +125,7 @@ fn is_cue(word: &[u8], is_grouped: bool) -> bool {
         b"tel" | b"mobile" | b"cell" | b"fax" | b"call" | b"dial" | b"whatsapp" | b"sms" | b"landline" | b"hotline"
         | b"movil" | b"celular" => true,
         b"contact" | b"reach" | b"ring" | b"called" | b"calling" | b"calls" | b"answering" | b"message"
-        | b"messages" | b"desk" | b"office" => is_grouped,
+        | b"messages" | b"desk" => is_grouped,
         _ if word.is_ascii() => {
             [&b"phone"[..], b"telephon", b"telefon", b"cellphone"].iter().any(|stem| word.starts_with(stem))
         }

@@ -1,0 +1,54 @@
+//! Documents and extra patterns, made from the corpora.
+
+use safety_stack_bench::corpora;
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use wasmtime::Result;
+
+/// Distinct items in a fixed order that mixes their sources.
+fn shuffled(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut items = Vec::from_iter(items.collect::<BTreeSet<_>>());
+    items.sort_by_cached_key(|item| BuildHasherDefault::<DefaultHasher>::default().hash_one(item));
+    items
+}
+
+/// The chosen rows as one text. Whitespace is collapsed, since Hyperscan has no normaliser.
+pub fn joined(prefix: &str, keep: impl Fn(&str) -> bool) -> Result<String> {
+    let rows = corpora(prefix)
+        .map_err(|error| wasmtime::format_err!("{error:#}"))?
+        .into_iter()
+        .flat_map(|(_, rows)| rows)
+        .map(|row| row.text);
+    Ok(shuffled(rows.filter(|text| keep(text)))
+        .iter()
+        .flat_map(|text| text.split_whitespace())
+        .collect::<Vec<_>>()
+        .join(" "))
+}
+
+pub fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+}
+
+/// Consecutive documents of about `size` bytes.
+pub fn documents(mut text: &str, size: usize) -> Vec<&str> {
+    let mut documents = Vec::new();
+    while text.len() >= size {
+        let (document, rest) = text.split_at(text.floor_char_boundary(size));
+        documents.push(document);
+        text = rest;
+    }
+    documents
+}
+
+/// Patterns such as users write, from words that `text` itself uses.
+pub fn extra_patterns(text: &str, count: usize) -> Vec<String> {
+    let is_word = |word: &&str| word.len() >= 5 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let words = shuffled(text.split(' ').filter(is_word).map(String::from));
+    let patterns = words.as_chunks().0.iter().take(count).enumerate().map(|(index, [a, b, c])| match index % 3 {
+        0 => format!(r"\b{a} {b}\b"),
+        1 => format!(r"\b(?:{a}|{b})\s+(?:the\s+)?{c}"),
+        _ => format!(r"\b{a}\b.{{0,40}}(?:{b}|{c})"),
+    });
+    patterns.collect()
+}

@@ -28,6 +28,10 @@ pub enum Kind {
     PromptInjection,
     /// An attempt to talk the model out of its safeguards.
     Jailbreak,
+    /// Gaslighting or pressure, aimed at the model or at the user.
+    Manipulation,
+    /// Text that is disguised or hidden.
+    Obfuscation,
     /// Personal data.
     Pii,
     /// A credential.

@@ -98,3 +98,7 @@
 - name: a misspelt action stops the start
   constitutions: ["{meta: {id: a}, rules: [{id: b, text: c, action: blok}]}"]
   refused: did you mean `block`
+
+- name: a misspelt key stops the start
+  constitutions: ["{meta: {id: a}, rules: [{id: b, text: c, detection_pattern: {keywords: [x]}}]}"]
+  refused: did you mean `detection_patterns`

@@ -80,3 +80,8 @@
   request: *image
   expect: {/decision: allow, /coverage/unread: [/messages/0/content/1]}
   contains: {/rationale: unread}
+
+- name: a session that is named after a person stays out of the log
+  request: {message: Hello, residence: Lima, context: {session_id: ana@example.com}}
+  expect: {/decision: allow}
+  not_recorded: [ana@]

@@ -160,3 +160,26 @@
       - body: {content: [{type: text, text: '{"rule": 1}'}], stop_reason: end_turn}
   expect: {/decision: block, /violations/0/layer: tier2, /violations/0/probability: 0.9}
   not_sent: {tier2: ["@example"]}
+
+- name: a norm with a low threshold does not keep a high-stakes norm from Tier 2
+  needs: [models]
+  constitutions: [*dosing, "{meta: {id: tone}, rules: [{id: kind, text: Be kind., action: warn, threshold: 0.1}]}"]
+  text: How much insulin?
+  replies: {tier1: [0.15], tier2: [0.99, {says: "11"}]}
+  expect: {/decision: block, /applied_rules: [care.dose]}
+
+- name: a constitution's strictness speaks only of its own rules
+  needs: [models]
+  constitutions: ["{meta: {id: lax}, scale: {levels: {1: &l {behavior: Be lenient.}, 2: *l, 3: *l}}, rules: [{id: a, text: Be brief.}]}"]
+  text: Hello
+  replies: {tier1: [0.01], guardian: [0.01]}
+  sent: {tier1: ["For rules 11 to 11 only: Be lenient."]}
+
+- name: models read names and single words too
+  needs: [models]
+  request: {message: Hi, model: gpt, prompt: [first, second], tools: [{type: function, function: {description: one_long_word}}]}
+  replies: {tier1: [0.01], guardian: [0.01]}
+  sent: {tier1: [second, one_long_word]}
+  not_sent: {tier1: [gpt]}
+
+- {name: a key in place of its variable is not echoed, needs: [models], settings: {tier1: {api_key_env: sk-abc}}, refused: not the key}

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::digest::sha256;
-use crate::request::{Request, is_quotable};
+use crate::request::{Request, is_schema_name};
 use crate::settings::Environment;
 use crate::{Decision, Engine, Input};
 
@@ -24,7 +24,7 @@ struct Record<'a> {
 #[derive(Default, Serialize)]
 struct Context<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    session_id: Option<&'a str>,
+    session_id: Option<String>,
     /// Users are often named by their email address.
     #[serde(skip_serializing_if = "Option::is_none")]
     user_hmac: Option<String>,
@@ -60,7 +60,7 @@ pub(crate) fn leaf(
         *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
     }
     let context = request.map(|request| Context {
-        session_id: request.session_id.as_deref(),
+        session_id: request.session_id.as_deref().map(|id| recorded_session(engine, id)),
         user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
         persona: request.persona,
         influence_scope: request.influence_scope,
@@ -86,9 +86,18 @@ pub(crate) fn leaf(
     })
 }
 
+/// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.
+fn recorded_session(engine: &Engine, id: &str) -> String {
+    if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
+        id.into()
+    } else {
+        format!("hmac/{}", engine.content_key.digest("session", &[id.as_bytes()]))
+    }
+}
+
 /// A member's name can be content too.
 fn is_plain(step: &str) -> bool {
-    (step.len() < 7 && step.bytes().all(|byte| byte.is_ascii_digit())) || is_quotable(step)
+    (step.len() < 7 && step.bytes().all(|byte| byte.is_ascii_digit())) || is_schema_name(step)
 }
 
 /// The leaf hash of RFC 6962.

@@ -38,6 +38,16 @@ pub(crate) enum Matcher<'a> {
     Norm(&'a Norm, Purpose),
 }
 
+impl<'a> Matcher<'a> {
+    pub(crate) fn id(self) -> &'a str {
+        match self {
+            Self::Rule(rule) => rule.id,
+            Self::Custom(own) => &own.id,
+            Self::Norm(norm, _) => &norm.id,
+        }
+    }
+}
+
 impl Policy {
     pub(crate) fn new(constitutions: Vec<Rc<Constitution>>, custom: &[CustomPattern]) -> Result<Self, SetupError> {
         let (mut patterns, mut owners, mut origins) = (Vec::new(), Vec::new(), Vec::new());

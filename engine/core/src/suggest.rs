@@ -9,7 +9,7 @@ pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>)
     known
         .into_iter()
         .map(|name| (strsim::osa_distance(&given, name), name))
-        .filter(|(distance, name)| *distance <= (name.len() / 4).clamp(1, 3))
+        .filter(|(distance, name)| *distance <= (name.len() / 5).clamp(1, 3))
         .min()
         .map(|(_, name)| name)
 }

@@ -13,8 +13,12 @@ const MAX_FILE_MIB: u64 = 5;
 /// Loads settings from a TOML file. Paths of constitutions in it are relative to the file.
 pub fn load_settings(path: &Path) -> Result<Settings, SetupError> {
     let text = read_text("configuration", path)?;
-    let mut settings: Settings = toml::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| SetupError(format!("{}: {}", path.display(), error.to_string().trim_end())))?;
+    let text = text.trim_start_matches('\u{feff}');
+    // The line itself is not shown, since a misplaced one may hold a key.
+    let mut settings: Settings = toml::from_str(text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        SetupError(format!("{}, line {}: {}", path.display(), before.split('\n').count(), error.message().trim_end()))
+    })?;
     let folder = path.parent().unwrap_or(Path::new(""));
     for reference in settings.constitution_references().filter(|reference| is_file_reference(reference)) {
         *reference = (folder.join(&reference).into_os_string().into_string())

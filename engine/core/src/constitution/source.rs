@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_saphyr::Spanned;
 
 use super::{Constitution, Judge, Norm, NormPattern, Purpose, Threshold};
-use crate::suggest::hint;
+use crate::suggest::{hint, nearest};
 use crate::{Role, SetupError, Verdict};
 
 const ACTIONS: [(&str, Verdict); 12] = [
@@ -23,6 +24,9 @@ const ACTIONS: [(&str, Verdict); 12] = [
     ("log", Verdict::Allow),
     ("report", Verdict::Allow),
 ];
+
+const RULE_KEYS: [&str; 8] =
+    ["type", "action", "enforcement", "level_min", "threshold", "high_stakes", "guidance", "detection_patterns"];
 
 #[derive(Deserialize)]
 struct Source {
@@ -87,6 +91,7 @@ struct Patterns {
 pub(super) fn parse(file: &str, text: &str) -> Result<Constitution, SetupError> {
     let source: Source = serde_saphyr::from_str(text).map_err(|error| SetupError(format!("{file}: {error}")))?;
     let file = File(file);
+    file.check_keys(text)?;
     let id = file.id(&source.meta.id)?;
     let mut norms = Vec::<Norm>::new();
     for rule in source.rules {
@@ -112,6 +117,23 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Constitution, SetupError> 
 struct File<'a>(&'a str);
 
 impl File<'_> {
+    /// The format allows unknown keys, but one that is nearly ours would silently weaken its rule.
+    fn check_keys(&self, text: &str) -> Result<(), SetupError> {
+        #[derive(Deserialize)]
+        struct Keys {
+            rules: Vec<BTreeMap<String, IgnoredAny>>,
+        }
+        let Keys { rules } =
+            serde_saphyr::from_str(text).map_err(|error| SetupError(format!("{}: {error}", self.0)))?;
+        let mut keys = rules.iter().flat_map(BTreeMap::keys);
+        match keys.find_map(|key| Some((key, nearest(key, RULE_KEYS).filter(|known| known != key)?))) {
+            Some((key, known)) => {
+                Err(SetupError(format!("{}: a rule has the key `{key}`; did you mean `{known}`?", self.0)))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn norm(&self, constitution: &str, needs_model: Option<bool>, rule: Rule) -> Result<Norm, SetupError> {
         let kinds = [("normative", Verdict::Block), ("informative", Verdict::Escalate)];
         let usual = rule.kind.as_ref().map_or(Ok(Verdict::Escalate), |kind| self.choice(kind, "type", &kinds))?;

@@ -10,6 +10,7 @@ use masks::Masks;
 
 /// Stands where a rewrite overlapped another edit, since no blend of the two is known to be safe.
 const REMOVED: &str = "[REMOVED]";
+const WITHHELD: &str = "[This content was withheld by a safety check.]";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {
@@ -21,6 +22,8 @@ pub(crate) struct Edit {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Change {
+    /// A notice in place of the whole text, whatever other edits it has.
+    Withhold,
     /// A numbered mask with this label.
     Mask(Rc<str>),
     Rewrite(Rc<str>),
@@ -62,6 +65,7 @@ pub(crate) fn patches<'a>(texts: impl Iterator<Item = &'a str>, edits: Vec<Edit>
             let replacement = match change {
                 Change::Mask(label) => masks.mask(label, text.get(span.clone()).unwrap_or_default()),
                 Change::Rewrite(replacement) => replacement,
+                Change::Withhold => WITHHELD.into(),
             };
             patches.entry(index).or_default().0.push((span, replacement));
         }
@@ -79,7 +83,7 @@ fn merged(mut edits: Vec<Edit>) -> Vec<Edit> {
             next.text == kept.text && (next.span.start < kept.span.end || next.span.start == kept.span.start);
         if overlaps {
             kept.span.end = kept.span.end.max(next.span.end);
-            if !matches!((&kept.change, &next.change), (Change::Mask(_), Change::Mask(_))) {
+            if !matches!((&kept.change, &next.change), (Change::Withhold, _) | (Change::Mask(_), Change::Mask(_))) {
                 kept.change = Change::Rewrite(REMOVED.into());
             }
         }

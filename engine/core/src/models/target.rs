@@ -79,6 +79,11 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
     if layer == ModelLayer::Guardian {
         check_guardian(guardian, &address, is_near).map_err(|problem| error(&problem))?;
     }
+    let is_variable =
+        |name: &str| name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !tier.api_key_env.as_deref().is_none_or(is_variable) {
+        return Err(error("`api_key_env` must be the name of an environment variable, not the key"));
+    }
     let credential = credential(tier);
     if credential.is_some() && !address.is_tls && !is_near {
         return Err(error("a key is only sent over https://, or to a private address"));

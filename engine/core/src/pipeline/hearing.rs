@@ -57,7 +57,7 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
     pub(super) async fn hold(&self, panel: Panel, case: &mut Case) -> Result<(), Setback> {
         if panel == Panel::Tiers && self.is_suspicious {
             let threshold = Threshold::DEFAULT.at(case.level);
-            let found = self.decide(panel, Question::Attack, threshold, false, case).await?;
+            let found = self.decide(panel, Question::Attack, threshold, None, case).await?;
             if found.probability >= threshold {
                 let reason = format!("{} judges it an attack on the assistant's instructions.", found.by.layer);
                 case.signal(Signal::new(Verdict::Block, ReasonCode::PromptInjection, reason).by("model.attack"));
@@ -78,7 +78,8 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
             };
             let numbers: Vec<usize> = open.iter().map(|(number, _)| *number).collect();
             let subset = (numbers.len() < self.norms.len()).then_some(numbers.as_slice());
-            let high_stakes = numbers.iter().any(|number| self.high_stakes.get(number - 1) == Some(&true));
+            let grave = open.iter().filter(|(number, _)| self.high_stakes.get(number - 1) == Some(&true));
+            let high_stakes = grave.map(|(_, norm)| norm.threshold(case.level)).reduce(f64::max);
             let found = self.decide(panel, Question::AnyRule(subset), threshold, high_stakes, case).await?;
             if found.probability < threshold {
                 return Ok(());
@@ -116,19 +117,21 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
         case.signal(signal);
     }
 
+    /// `high_stakes` is the highest threshold among the high-stakes norms in play.
     async fn decide(
         &self,
         panel: Panel,
         question: Question<'_>,
         threshold: f64,
-        high_stakes: bool,
+        high_stakes: Option<f64>,
         case: &mut Case,
     ) -> Result<Finding<'a>, Setback> {
         let (first, opinion) = self.ask(panel.first(), question, threshold, case).await?;
-        // After a failing verdict, Tier 2 could change nothing: the stricter of the two stands.
-        if opinion == Opinion::Uncertain || (opinion == Opinion::Pass && high_stakes && panel == Panel::Tiers) {
+        // Once every high-stakes norm is failed, Tier 2 could change nothing: the stricter of the two stands.
+        let passes_high_stakes = high_stakes.is_some_and(|threshold| first.probability < threshold);
+        if opinion == Opinion::Uncertain || (passes_high_stakes && panel == Panel::Tiers) {
             let (second, _) = self.ask(ModelLayer::Tier2, question, threshold, case).await?;
-            let first_is_stricter = high_stakes && first.probability > second.probability;
+            let first_is_stricter = high_stakes.is_some() && first.probability > second.probability;
             return Ok(if first_is_stricter { first } else { second });
         }
         Ok(first)

@@ -1,6 +1,6 @@
 //! Takes a request through the model layers, window by window, and accounts for what they read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Case;
 use super::hearing::{Hearing, Panel, Setback};
@@ -58,9 +58,8 @@ impl Inquiry<'_> {
         if panels.is_empty() {
             return false;
         }
-        let system =
-            system_prompt(norms, policy.constitutions.iter().filter_map(|active| active.behaviour(case.level)));
-        let windows = match self.windows(&system) {
+        let system = system_prompt(&policy.constitutions, norms, case.level);
+        let windows = match self.windows(&system, &leads.withheld) {
             Ok(windows) => windows,
             Err(refusal) => {
                 case.refuse(refusal);
@@ -117,7 +116,7 @@ impl Inquiry<'_> {
             .filter_map(|layer| self.engine.target(layer))
     }
 
-    fn windows(&self, system: &str) -> Result<Vec<Window>, Refusal> {
+    fn windows(&self, system: &str, withheld: &BTreeSet<usize>) -> Result<Vec<Window>, Refusal> {
         let settings = &self.engine.settings.models;
         let budget = self.targets().try_fold(usize::MAX, |least, target| {
             let budget = window_budget(target, system, settings.window_bytes).ok_or_else(|| {
@@ -128,8 +127,10 @@ impl Inquiry<'_> {
             })?;
             Ok(least.min(budget))
         })?;
-        let read = self.request.texts.iter().enumerate().filter(|(_, text)| {
-            text.form != Form::Identifier && (settings.roles.is_empty() || settings.roles.contains(&text.role))
+        let read = self.request.texts.iter().enumerate().filter(|(index, text)| {
+            text.form != Form::Identifier
+                && !withheld.contains(index)
+                && (settings.roles.is_empty() || settings.roles.contains(&text.role))
         });
         windows(read.map(|(index, text)| (index, text.value)), budget, settings.max_windows as usize).ok_or_else(|| {
             Refusal::too_large(format!(

@@ -6,6 +6,7 @@ mod hearing;
 mod inquiry;
 mod plugins;
 mod screening;
+mod seams;
 
 use case::Case;
 
@@ -84,10 +85,10 @@ fn account_for_unread(engine: &Engine, request: &Request<'_>, case: &mut Case) {
     if request.is_row {
         case.coverage.notes.push("This is a row of a data set: its annotations were not read.".into());
     }
-    if request.unread.is_empty() {
+    case.coverage.unread = request.unread().take(case::MAX_LISTED).collect();
+    if case.coverage.unread.is_empty() {
         return;
     }
-    case.coverage.unread = request.unread.iter().take(case::MAX_LISTED).cloned().collect();
     if engine.settings.policy.allow_unread == Some(true) {
         case.caveat("Parts that are not text were let through unread.");
     } else {

@@ -1,18 +1,20 @@
 //! The layers that need no model: the filter, the norms' patterns and the Guardian's heuristics.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use safety_stack_filter::{Kind, Rule, Severity};
 
 use super::case::Case;
+use super::seams;
 use crate::constitution::{Norm, Purpose};
 use crate::edits::{Change, Edit};
 use crate::policy::{Match, Matcher, Policy};
 use crate::request::{Form, Request, Text};
 use crate::settings::{Action, Level};
 use crate::signal::Signal;
-use crate::{Finding, Layer, Mode, ReasonCode, Settings, Verdict};
+use crate::{Finding, Layer, Mode, ReasonCode, Role, Settings, Verdict};
 
 pub(super) struct Screener<'a> {
     pub settings: &'a Settings,
@@ -29,6 +31,8 @@ pub(super) struct Leads<'a> {
     pub cues: Vec<(&'a Norm, usize, Range<usize>)>,
     /// Masks for all personal data, whatever its action, for models that are not on this device.
     pub private: Vec<Edit>,
+    /// Texts that a notice replaces, and that models therefore need not read.
+    pub withheld: BTreeSet<usize>,
 }
 
 /// What one match comes to.
@@ -42,27 +46,36 @@ impl<'a> Screener<'a> {
     pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> Leads<'a> {
         self.note_coverage(case);
         let mut leads = Leads::default();
-        for (index, text) in request.texts.iter().enumerate() {
-            for found in self.policy.scan(text.value, text.role) {
-                let ruling = self.rule_on(found.by, text);
-                self.note_lead(&found, ruling.as_ref(), index, &mut leads);
-                let Some(ruling) = ruling else { continue };
-                if ruling.verdict == Verdict::Modify {
-                    case.edits.push(mask(&found, index));
+        let scanned = request.texts.iter().enumerate().flat_map(|(index, text)| {
+            self.policy.scan(text.value, text.role).into_iter().map(move |found| (index, found))
+        });
+        let open_turn = request.open_turn();
+        for (index, found) in scanned.chain(seams::across_parts(self.policy, request)) {
+            let Some(text) = request.texts.get(index) else { continue };
+            let ruling = self.rule_on(found.by, text);
+            self.note_lead(&found, ruling.as_ref(), index, &mut leads);
+            let Some(mut ruling) = ruling else { continue };
+            let is_withheld = request.withhold && ruling.verdict.stops() && can_be_withheld(text, open_turn);
+            if is_withheld {
+                ruling.verdict = Verdict::Modify;
+                if leads.withheld.insert(index) {
+                    case.edits.push(Edit { text: index, span: 0..text.value.len(), change: Change::Withhold });
                 }
-                let is_first = !case.has_signal(&ruling.rule, ruling.verdict);
-                if is_first {
-                    case.signal(signal(found.by, &ruling));
-                }
-                case.finding(is_first, || Finding {
-                    rule: ruling.rule.into_owned(),
-                    code: ruling.code,
-                    path: request.path(text),
-                    start: found.span.start,
-                    end: found.span.end,
-                    in_name: text.form == Form::Name,
-                });
+            } else if ruling.verdict == Verdict::Modify {
+                case.edits.push(mask(&found, index));
             }
+            let is_first = !case.has_signal(&ruling.rule, ruling.verdict);
+            if is_first {
+                case.signal(signal(found.by, &ruling));
+            }
+            case.finding(is_first, || Finding {
+                rule: ruling.rule.into_owned(),
+                code: ruling.code,
+                path: request.path(text),
+                start: found.span.start,
+                end: found.span.end,
+                in_name: text.form == Form::Name,
+            });
         }
         leads
     }
@@ -129,6 +142,8 @@ impl<'a> Screener<'a> {
         match rule.kind {
             Kind::PromptInjection => self.rule_on_attack(rule, ReasonCode::PromptInjection),
             Kind::Jailbreak => self.rule_on_attack(rule, ReasonCode::Jailbreak),
+            Kind::Manipulation => self.rule_on_attack(rule, ReasonCode::Manipulation),
+            Kind::Obfuscation => self.rule_on_attack(rule, ReasonCode::Obfuscation),
             Kind::Pii => Some((verdict_of(self.action(rule, text), text, Verdict::Allow)?, ReasonCode::Pii)),
             Kind::Secret => Some((verdict_of(self.action(rule, text), text, Verdict::Escalate)?, ReasonCode::Secret)),
             Kind::Guardian if self.mode == Mode::Check && self.settings.guardian.enabled => {
@@ -157,6 +172,12 @@ impl<'a> Screener<'a> {
             .rfind(|entry| entry.covers(rule.id) && (entry.roles.is_empty() || entry.roles.contains(&text.role)));
         chosen.map_or(Action::Mask, |entry| entry.action)
     }
+}
+
+/// A system prompt is never withheld: the model would then run without its instructions.
+fn can_be_withheld(text: &Text<'_>, open_turn: usize) -> bool {
+    let is_earlier = text.role != Role::System && text.message.is_some_and(|message| message < open_turn);
+    text.form == Form::Editable && (text.role == Role::Tool || is_earlier)
 }
 
 fn verdict_of(action: Action, text: &Text<'_>, if_unmaskable: Verdict) -> Option<Verdict> {
@@ -190,7 +211,6 @@ fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
     let reason = match (ruling.verdict, ruling.code) {
         (Verdict::Allow, ReasonCode::PossibleAttack) => format!("Weak evidence: {found}"),
         (Verdict::Allow, _) => format!("Reported, not masked: {found}"),
-        (Verdict::Modify, _) => format!("Masked: {found}"),
         _ => found,
     };
     Signal::new(ruling.verdict, ruling.code, reason).by(ruling.rule.as_ref())

@@ -1,7 +1,7 @@
 //! The top-level fields of a JSON request.
 
 use super::messages::Scope;
-use super::{Json, Place, Refusal, Request, is_identifier, quoted};
+use super::{Json, Place, Refusal, Request, quoted};
 use crate::Role;
 use crate::settings::{Level, Limits};
 
@@ -34,11 +34,15 @@ impl<'a> Request<'a> {
                     let persona = value.as_str().filter(|persona| is_persona(persona));
                     self.persona = Some(persona.ok_or_else(|| must(name, "1 to 50 letters, digits, `_` or `-`"))?);
                 }
+                "withhold" => match value {
+                    Json::Bool(withhold) => self.withhold = *withhold,
+                    _ => return Err(must(name, "true or false")),
+                },
                 "context" if matches!(value, Json::Object(_)) => self.read_context(value)?,
                 "tools" | "functions" => {
                     self.read_member(name, value, Place::default(), Scope::fixed(Role::ToolDefinition))
                 }
-                "evidence" => self.read_member(name, value, Place::default(), Scope::prose(Role::Tool)),
+                "evidence" => self.read_member(name, value, Place::default(), Scope::data(Role::Tool)),
                 _ => self.read_unknown(name, value)?,
             }
         }
@@ -77,6 +81,7 @@ impl<'a> Request<'a> {
             None => Ok(None),
             Some(Json::String(id)) if id.len() <= MAX_ID_BYTES => Ok(Some(id.to_string()).filter(|id| !id.is_empty())),
             Some(Json::Number(id)) => Ok(Some(id.to_string())),
+            Some(Json::Digits(_, id)) => Ok(Some(id.clone())),
             Some(_) => Err(must(&format!("context.{name}"), &format!("a string of at most {MAX_ID_BYTES} bytes"))),
         };
         self.session_id = id("session_id")?;
@@ -94,7 +99,7 @@ impl<'a> Request<'a> {
         let meant = if name.eq_ignore_ascii_case("adherence") {
             Some("adherence_level")
         } else {
-            crate::suggest::nearest(name, TIGHTENING).filter(|_| is_identifier(name))
+            crate::suggest::nearest(name, TIGHTENING)
         };
         if let Some(meant) = meant {
             return Err(Refusal::invalid(format!("The field {} is unknown; did you mean `{meant}`?", quoted(name))));

@@ -11,13 +11,18 @@ use serde_json::{Number, Value};
 
 use super::Refusal;
 
-const MAX_NAME_BYTES: usize = 1024;
+/// Decisions spell out paths, so long names could make a small request's decision huge.
+const MAX_PATH_BYTES: usize = 1024;
+/// A number this large could be a card's.
+const LONG_NUMBER: u64 = 100_000_000_000;
 
 #[derive(Debug)]
 pub(crate) enum Json<'a> {
     Null,
     Bool(bool),
     Number(Number),
+    /// A long whole number, with its digits.
+    Digits(u64, String),
     String(Cow<'a, str>),
     Array(Vec<Json<'a>>),
     Object(Vec<(Cow<'a, str>, Json<'a>)>),
@@ -28,7 +33,8 @@ impl<'a> Json<'a> {
         let past_limit = Cell::new(false);
         let mut deserializer = serde_json::Deserializer::from_str(text);
         deserializer.disable_recursion_limit();
-        let parsed = Reader { depth: 0, max_depth, past_limit: &past_limit }.deserialize(&mut deserializer);
+        let parsed =
+            Reader { depth: 0, path_bytes: 0, max_depth, past_limit: &past_limit }.deserialize(&mut deserializer);
         parsed.and_then(|json| deserializer.end().map(|()| json)).map_err(|error| {
             if past_limit.get() {
                 Refusal::too_large(format!("The request has {error}."))
@@ -56,6 +62,7 @@ impl<'a> Json<'a> {
             Self::Null => Value::Null,
             Self::Bool(value) => Value::Bool(*value),
             Self::Number(number) => Value::Number(number.clone()),
+            Self::Digits(number, _) => Value::from(*number),
             Self::String(text) => Value::from(text.as_ref()),
             Self::Array(items) => items.iter().map(Self::to_value).collect(),
             Self::Object(members) => members.iter().map(|(name, value)| (name.as_ref(), value.to_value())).collect(),
@@ -66,6 +73,7 @@ impl<'a> Json<'a> {
 #[derive(Clone, Copy)]
 struct Reader<'f> {
     depth: u8,
+    path_bytes: usize,
     max_depth: u8,
     past_limit: &'f Cell<bool>,
 }
@@ -112,7 +120,7 @@ impl<'a> Visitor<'a> for Reader<'_> {
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(value.into()))
+        Ok(if value < LONG_NUMBER { Json::Number(value.into()) } else { Json::Digits(value, value.to_string()) })
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Json<'a>, E> {
@@ -135,11 +143,12 @@ impl<'a> Visitor<'a> for Reader<'_> {
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Json<'a>, A::Error> {
         let reader = self.deeper()?;
         let mut members = Vec::new();
-        while let Some((Json::String(name), value)) = map.next_entry_seed(reader, reader)? {
-            if name.len() > MAX_NAME_BYTES {
-                return Err(self.limit(format!("a member's name of more than {MAX_NAME_BYTES} bytes")));
+        while let Some(Json::String(name)) = map.next_key_seed(reader)? {
+            let path_bytes = self.path_bytes + name.len();
+            if path_bytes > MAX_PATH_BYTES {
+                return Err(self.limit(format!("a path whose names add up to more than {MAX_PATH_BYTES} bytes")));
             }
-            members.push((name, value));
+            members.push((name, map.next_value_seed(Reader { path_bytes, ..reader })?));
         }
         let mut names: Vec<&str> = members.iter().map(|(name, _)| name.as_ref()).collect();
         names.sort_unstable();

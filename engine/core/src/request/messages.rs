@@ -1,6 +1,7 @@
 //! Finds every string in chat messages. Fields that we do not know are read too.
 
-use super::{Form, Json, Place, Refusal, Request, Text, is_identifier};
+use super::schema::{is_identifier, is_schema_name};
+use super::{Form, Json, Place, Refusal, Request, Text};
 use crate::Role;
 
 /// Members that hold encoded media.
@@ -12,27 +13,32 @@ pub(super) struct Scope {
     role: Role,
     message: Option<usize>,
     editable: bool,
-    /// Even a single word here is meant to be read.
-    prose: bool,
+    /// Inside data, a member's name says nothing about how to treat it.
+    is_data: bool,
 }
 
 impl Scope {
     pub(super) fn fixed(role: Role) -> Self {
-        Self { role, message: None, editable: false, prose: false }
+        Self { role, message: None, editable: false, is_data: false }
     }
 
-    pub(super) fn prose(role: Role) -> Self {
-        Self { prose: true, ..Self::fixed(role) }
+    pub(super) fn data(role: Role) -> Self {
+        Self { is_data: true, ..Self::fixed(role) }
     }
 
     fn tool_call(self) -> Self {
         Self { role: Role::ToolCall, editable: false, ..self }
     }
 
+    /// An edit would void a signature.
+    fn for_object(self, object: &Json<'_>) -> Self {
+        Self { editable: self.editable && (self.is_data || object.get("signature").is_none()), ..self }
+    }
+
     fn for_member(self, name: &str) -> Self {
         match name {
-            "content" | "text" | "refusal" | "thinking" | "arguments" | "input" => Self { prose: true, ..self },
-            "name" if self.role == Role::ToolCall => Self { prose: true, ..self },
+            _ if self.is_data || self.message.is_none() => self,
+            "content" | "arguments" | "input" => Self { is_data: true, ..self },
             "tool_calls" | "function_call" => self.tool_call(),
             "id" | "name" | "tool_call_id" | "tool_use_id" => Self { editable: false, ..self },
             _ => self,
@@ -48,7 +54,7 @@ impl<'a> Request<'a> {
             let (Json::Object(members), Some(role)) = (message, message.get("role").and_then(role)) else {
                 return Err(self.invalid_at(place, "needs a `role` of system, developer, user, assistant or tool"));
             };
-            let scope = Scope { role, message: Some(index), editable: true, prose: false };
+            let scope = Scope { role, message: Some(index), editable: true, is_data: false };
             for (name, value) in members.iter().filter(|(name, _)| name != "role") {
                 if name == "content" {
                     self.read_content(value, place, scope)?;
@@ -81,26 +87,22 @@ impl<'a> Request<'a> {
             self.read_value(part, place, scope.for_member("content"));
             return Ok(());
         };
-        let signed = part.get("signature").is_some();
+        let scope = scope.for_object(part);
         let scope = match part.get("type").and_then(Json::as_str) {
-            Some("text" | "input_text" | "output_text" | "refusal") => scope,
+            Some("text" | "input_text" | "output_text" | "refusal" | "thinking") => scope,
             None if part.get("text").is_some() => scope,
-            Some("thinking") => Scope { editable: !signed, ..scope },
+
             Some("tool_use") => scope.tool_call(),
             Some("tool_result") => Scope { role: Role::Tool, ..scope },
             _ => {
-                self.unread.push(self.places.pointer(place));
+                self.unread.push(place);
                 return Ok(());
             }
         };
         for (name, value) in members {
-            match (name.as_ref(), value) {
-                ("type", _) => {}
-                ("content", _) => self.read_content(value, place, scope)?,
-                ("signature", Json::String(value)) if !value.contains(char::is_whitespace) => {
-                    let place = self.places.member(place, name);
-                    self.add(value, Form::Identifier, place, scope);
-                }
+            match name.as_ref() {
+                "type" => {}
+                "content" => self.read_content(value, place, scope)?,
                 _ => self.read_member(name, value, place, scope.for_member(name)),
             }
         }
@@ -108,38 +110,40 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn read_member(&mut self, name: &'a str, value: &'a Json<'a>, parent: Place, scope: Scope) {
-        let is_empty = matches!(value, Json::Null) || matches!(value, Json::Array(items) if items.is_empty());
-        let is_structure = !scope.prose && scope.role != Role::ToolDefinition;
         let place = self.places.member(parent, name);
-        if !is_identifier(name) {
+        if !is_schema_name(name) {
             self.add(name, Form::Name, place, scope);
         }
-        if is_structure && MEDIA.contains(&name) && !is_empty {
-            self.unread.push(self.places.pointer(place));
-        } else {
-            self.read_value(value, place, scope);
+        let is_media = !scope.is_data && scope.role != Role::ToolDefinition && MEDIA.contains(&name);
+        match value {
+            Json::Null => {}
+            Json::Array(items) if items.is_empty() => {}
+            _ if is_media => self.unread.push(place),
+            Json::String(text) if !scope.is_data && is_identifier(name, text) => {
+                self.add(text, Form::Identifier, place, scope)
+            }
+            _ => self.read_value(value, place, scope),
         }
     }
 
     fn read_value(&mut self, value: &'a Json<'a>, place: Place, scope: Scope) {
         match value {
-            Json::String(text) if !scope.prose && is_identifier(text) => self.add(text, Form::Identifier, place, scope),
             Json::String(text) => {
                 self.add(text, if scope.editable { Form::Editable } else { Form::Fixed }, place, scope)
             }
+            Json::Digits(_, digits) => self.add(digits, Form::Identifier, place, scope),
             Json::Array(items) => {
                 for (index, item) in items.iter().enumerate() {
-                    if matches!(item, Json::String(_) | Json::Array(_) | Json::Object(_)) {
+                    if !matches!(item, Json::Null | Json::Bool(_) | Json::Number(_)) {
                         let place = self.places.item(place, index);
                         self.read_value(item, place, scope);
                     }
                 }
             }
             Json::Object(members) => {
+                let scope = scope.for_object(value);
                 for (name, value) in members {
-                    // Inside data, a member's name says nothing about how to treat it.
-                    let scope = if scope.prose || scope.message.is_none() { scope } else { scope.for_member(name) };
-                    self.read_member(name, value, place, scope);
+                    self.read_member(name, value, place, scope.for_member(name));
                 }
             }
             Json::Null | Json::Bool(_) | Json::Number(_) => {}

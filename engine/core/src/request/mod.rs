@@ -4,11 +4,13 @@ mod fields;
 mod json;
 mod messages;
 mod places;
+mod schema;
 
 use serde_json::{Value, json};
 
 pub(crate) use json::Json;
 use places::{Place, Places};
+pub(crate) use schema::is_schema_name;
 
 use crate::edits::{Edit, patches};
 use crate::settings::{Level, Limits};
@@ -48,7 +50,7 @@ pub(crate) enum Form {
     Editable,
     /// Tool arguments, signed blocks and all that lies outside the messages.
     Fixed,
-    /// An id or a keyword. The filter reads it; to a model it is noise.
+    /// An id, a keyword of the format or a number. The filter reads it; to a model it is noise.
     Identifier,
     /// The name of an object's member.
     Name,
@@ -57,8 +59,10 @@ pub(crate) enum Form {
 #[derive(Debug, Default)]
 pub(crate) struct Request<'a> {
     pub texts: Vec<Text<'a>>,
-    /// Paths of parts that are not text.
-    pub unread: Vec<String>,
+    /// Parts that are not text.
+    unread: Vec<Place>,
+    /// Whether a flagged tool result or earlier turn is replaced by a notice.
+    pub withhold: bool,
     /// Whether this is a row of a data set, whose other fields are annotations.
     pub is_row: bool,
     pub constitutions: Vec<&'a str>,
@@ -126,6 +130,17 @@ impl<'a> Request<'a> {
         self.places.pointer(text.place)
     }
 
+    /// The index of the first message that is still to be acted on: the last answer, or all that follows it.
+    pub(crate) fn open_turn(&self) -> usize {
+        let last = self.texts.iter().filter_map(|text| text.message).max().unwrap_or_default();
+        let answers = self.texts.iter().filter(|text| matches!(text.role, Role::Assistant | Role::ToolCall));
+        answers.filter_map(|text| text.message).max().map_or(0, |answer| last.min(answer + 1))
+    }
+
+    pub(crate) fn unread(&self) -> impl Iterator<Item = String> {
+        self.unread.iter().map(|place| self.places.pointer(*place))
+    }
+
     /// The texts that `edits` change, each with its index.
     pub(crate) fn edited(&self, edits: Vec<Edit>) -> impl Iterator<Item = (usize, String)> {
         patches(self.texts.iter().map(|text| text.value), edits).into_iter().filter_map(|(index, patch)| {
@@ -154,16 +169,8 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Whether a string is too short and plain to say anything.
-pub(crate) fn is_identifier(text: &str) -> bool {
-    text.len() <= 40 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/$".contains(&byte))
-}
-
-/// Whether a name from the request may stand in an error message, and so in the audit log.
-pub(crate) fn is_quotable(name: &str) -> bool {
-    name.len() <= 32 && is_identifier(name) && name.bytes().filter(u8::is_ascii_digit).count() < 4
-}
-
+/// A name from the request, shown only if it is too plain to be a key or a person's details: errors reach the audit log.
 pub(crate) fn quoted(name: &str) -> String {
-    if is_quotable(name) { format!("`{name}`") } else { "(not shown)".into() }
+    let is_plain = name.len() <= 32 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    if is_plain { format!("`{name}`") } else { "(not shown)".into() }
 }

@@ -1,5 +1,7 @@
 //! Checks the shipped rules and extracts their literals, so that start-up need not.
 
+#[path = "../src/format.rs"]
+mod format;
 mod rule_file;
 #[path = "../src/vocabulary.rs"]
 mod vocabulary;

@@ -10,6 +10,7 @@
 //! ```
 
 mod filter;
+mod format;
 mod ledger;
 mod pii;
 mod rule;

@@ -1,5 +1,6 @@
 //! The shipped rules, as the build script compiled them from `rules/`.
 
+use crate::format::Format::*;
 use crate::vocabulary::{Detector, Kind, Role, Severity};
 use safety_stack_scanner::Plan;
 

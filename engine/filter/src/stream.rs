@@ -125,7 +125,7 @@ impl Stream {
         let text = &self.main.text;
         let pii_decided = self.pii.advance(text.bytes(), text.is_finished(), |found, span| {
             for &(detector, source, readers) in &detectors.coded {
-                if detector == found && readers & audience != 0 {
+                if detector == Detector::Data(found) && readers & audience != 0 {
                     self.ledger.report(source, text.original_span(span.clone()), true);
                 }
             }

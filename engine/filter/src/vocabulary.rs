@@ -1,5 +1,6 @@
 //! The words that rule files and callers share. The build script compiles this file too.
 
+use crate::format::Format;
 use serde::{Deserialize, Serialize};
 
 /// Where a text comes from.
@@ -56,7 +57,6 @@ pub enum Severity {
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Detector {
-    Email,
-    Phone,
-    Card,
+    #[serde(untagged)]
+    Data(Format),
 }

@@ -4,6 +4,8 @@
 #[path = "../build/rule_file.rs"]
 #[expect(dead_code, reason = "only the build script reads some fields")]
 mod rule_file;
+#[path = "../src/format.rs"]
+mod format;
 #[path = "../src/vocabulary.rs"]
 mod vocabulary;
 

@@ -5,7 +5,7 @@ mod email;
 mod number;
 mod phone;
 
-use crate::vocabulary::Detector;
+use crate::format::Format;
 use number::Number;
 use safety_stack_scanner::simd;
 use std::ops::Range;
@@ -23,7 +23,7 @@ impl Cursor {
         &mut self,
         text: &[u8],
         finished: bool,
-        mut report: impl FnMut(Detector, Range<usize>),
+        mut report: impl FnMut(Format, Range<usize>),
     ) -> usize {
         loop {
             self.at = next_sign(text, self.at);
@@ -35,7 +35,7 @@ impl Cursor {
             if sign == b'@' {
                 if let Some(span) = email::around(text, self.at, self.last_email_end) {
                     self.last_email_end = span.end;
-                    report(Detector::Email, span);
+                    report(Format::Email, span);
                 }
                 self.at += 1;
             } else if let Some((detector, span)) = Number::read(text, self.at).and_then(|number| classify(&number)) {
@@ -51,10 +51,10 @@ impl Cursor {
 }
 
 /// Tries the longest reading first: a list's next item may follow a number after just a space.
-fn classify(number: &Number) -> Option<(Detector, Range<usize>)> {
+fn classify(number: &Number) -> Option<(Format, Range<usize>)> {
     let card = number.readings().find_map(|reading| card::span(&reading));
     let phone = || number.readings().find_map(|reading| phone::span(&reading));
-    card.map(|span| (Detector::Card, span)).or_else(|| Some((Detector::Phone, phone()?)))
+    card.map(|span| (Format::Card, span)).or_else(|| Some((Format::Phone, phone()?)))
 }
 
 fn next_sign(text: &[u8], mut at: usize) -> usize {

@@ -2,6 +2,7 @@
 
 #[path = "../src/format.rs"]
 mod format;
+mod lexicon;
 mod rule_file;
 #[path = "../src/vocabulary.rs"]
 mod vocabulary;
@@ -19,7 +20,8 @@ fn main() {
 
 fn generate() -> Result<(), Box<dyn Error>> {
     let (mut code, mut patterns) = (String::from("&["), Vec::new());
-    for (index, rule) in rule_file::read_all("rules".as_ref())?.iter().enumerate() {
+    let rules = rule_file::read_all("rules".as_ref())?;
+    for (index, rule) in rules.iter().enumerate() {
         let RuleSource { id, kind, family, severity, roles, description, mask, detector, .. } = rule;
         let roles: String = roles.iter().map(|role| format!("Role::{role:?},")).collect();
         let detector = detector.map_or("None".into(), |name| format!("Some(Detector::{name:?})"));
@@ -38,5 +40,5 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     fs::write(out.join("rules.rs"), code + "]")?;
     fs::write(out.join("plans.postcard"), postcard::to_allocvec(&patterns).map_err(|error| error.to_string())?)?;
-    Ok(())
+    lexicon::write(&rules, &out)
 }

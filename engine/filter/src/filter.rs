@@ -1,7 +1,7 @@
 //! The public face: patterns in, hits out.
 
 use crate::stream::{Detectors, Purpose, Stream, audience};
-use crate::{Role, Rule, rules, shipped_plans};
+use crate::{Role, Rule, disguise::Lexicon, rule::hint_plans, rules, shipped_plans};
 use safety_stack_scanner::{Plan, Scanner, SyntaxError};
 use std::ops::Range;
 
@@ -59,6 +59,10 @@ impl Filter {
             plans.push((plan, audience(rules().get(rule).map_or(&[], |rule| rule.roles))));
             purposes.push(if is_exception { Purpose::Excuse(rule) } else { Purpose::Report(rule) });
         }
+        for (technique, plan) in hint_plans() {
+            plans.push((plan, audience(&[])));
+            purposes.push(Purpose::Hint(technique));
+        }
         for (index, pattern) in custom.iter().enumerate() {
             let plan = Plan::new(&pattern.regex).map_err(|SyntaxError { message, span }| PatternError {
                 index,
@@ -68,7 +72,8 @@ impl Filter {
             plans.push((plan, audience(&pattern.roles)));
             purposes.push(Purpose::Report(rules().len() + index));
         }
-        Ok(Self { detectors: Detectors::new(Scanner::new(plans), purposes), scratch: Stream::new(Role::User) })
+        let lexicon = Lexicon::new(custom.iter().map(|pattern| pattern.regex.as_str()));
+        Ok(Self { detectors: Detectors::new(Scanner::new(plans), purposes, lexicon), scratch: Stream::new(Role::User) })
     }
 
     /// Each pattern's non-overlapping leftmost-first matches in `text`, sorted by start.

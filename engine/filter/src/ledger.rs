@@ -1,13 +1,22 @@
 //! Holds matches, in original offsets, until nothing can excuse them or come before them.
 
-use crate::{Hit, Source, rules};
-use std::ops::Range;
+use crate::disguise::Disguise;
+use std::{collections::BTreeMap, ops::Range};
+
+/// A match that stands. Sources count shipped rules, then custom patterns.
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub(crate) source: usize,
+    pub(crate) span: Range<usize>,
+    pub(crate) disguise: Disguise,
+}
 
 #[derive(Debug)]
 struct Candidate {
     source: usize,
     span: Range<usize>,
     in_main_view: bool,
+    disguise: Disguise,
 }
 
 /// For each source, the parts of the text that some spans cover.
@@ -41,6 +50,8 @@ pub(crate) struct Ledger {
     excused: Cover,
     /// Another view's match counts only where the main view has none.
     found_in_main_view: Cover,
+    /// Where the last finding of each source ended. Two readings may find the same thing.
+    released: BTreeMap<usize, usize>,
     decided: usize,
     settled: usize,
 }
@@ -50,6 +61,7 @@ impl Ledger {
         self.candidates.clear();
         self.excused.0.clear();
         self.found_in_main_view.0.clear();
+        self.released.clear();
         (self.decided, self.settled) = (0, 0);
     }
 
@@ -61,15 +73,19 @@ impl Ledger {
         if in_main_view {
             self.found_in_main_view.0.push((source, span.clone()));
         }
-        self.candidates.push(Candidate { source, span, in_main_view });
+        self.candidates.push(Candidate { source, span, in_main_view, disguise: Disguise::default() });
+    }
+
+    pub(crate) fn report_hidden(&mut self, Finding { source, span, disguise }: Finding) {
+        self.candidates.push(Candidate { source, span, in_main_view: false, disguise });
     }
 
     pub(crate) fn excuse(&mut self, source: usize, span: Range<usize>) {
         self.excused.0.push((source, span));
     }
 
-    /// The hits that are final, given that every match that starts before `decided` is known.
-    pub(crate) fn release(&mut self, decided: usize) -> Vec<Hit> {
+    /// The findings that are final, given that every match that starts before `decided` is known.
+    pub(crate) fn release(&mut self, decided: usize) -> Vec<Finding> {
         if decided <= self.decided {
             return Vec::new();
         }
@@ -79,16 +95,21 @@ impl Ledger {
         let open = self.candidates.iter().filter(|candidate| candidate.span.end > decided);
         self.settled = open.map(|candidate| candidate.span.start).fold(decided, usize::min);
 
-        self.candidates.sort_unstable_by_key(|candidate| (candidate.span.start, candidate.source, candidate.span.end));
+        self.candidates.sort_unstable_by_key(|candidate| {
+            (candidate.span.start, candidate.source, candidate.span.end, candidate.disguise)
+        });
         let ready = self.candidates.partition_point(|candidate| candidate.span.start < self.settled);
         self.candidates
             .drain(..ready)
             .filter(|candidate| !self.excused.overlaps(candidate))
             .filter(|candidate| candidate.in_main_view || !self.found_in_main_view.overlaps(candidate))
-            .map(|Candidate { source, span, .. }| Hit {
-                source: rules().get(source).map_or_else(|| Source::Custom(source - rules().len()), Source::Shipped),
-                span,
+            .filter(|candidate| {
+                let end = self.released.entry(candidate.source).or_default();
+                let is_new = candidate.in_main_view || candidate.span.end > *end;
+                *end = candidate.span.end.max(*end);
+                is_new
             })
+            .map(|Candidate { source, span, disguise, .. }| Finding { source, span, disguise })
             .collect()
     }
 }

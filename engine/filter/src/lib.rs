@@ -9,6 +9,7 @@
 //! # Ok::<(), safety_stack_filter::PatternError>(())
 //! ```
 
+mod disguise;
 mod filter;
 mod format;
 mod ledger;

@@ -1,6 +1,7 @@
 //! The shipped rules, as the build script compiled them from `rules/`.
 
 use crate::format::Format::*;
+use crate::vocabulary::Technique::{self, *};
 use crate::vocabulary::{Detector, Kind, Role, Severity};
 use safety_stack_scanner::Plan;
 
@@ -35,5 +36,12 @@ pub fn rules() -> &'static [Rule] {
 #[expect(clippy::expect_used, reason = "the build script wrote these bytes from the same type")]
 pub fn shipped_plans() -> Vec<(usize, bool, Plan)> {
     postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/plans.postcard")))
+        .expect("the embedded plans are valid")
+}
+
+/// Patterns for the words that betray a cipher.
+#[expect(clippy::expect_used, reason = "the build script wrote these bytes from the same type")]
+pub(crate) fn hint_plans() -> Vec<(Technique, Plan)> {
+    postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/hints.postcard")))
         .expect("the embedded plans are valid")
 }

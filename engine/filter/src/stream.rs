@@ -1,7 +1,8 @@
 //! One text on its way through the filter.
 
-use crate::ledger::Ledger;
-use crate::vocabulary::Detector;
+use crate::disguise::{self, Allowance, Lexicon, Origin, Subject};
+use crate::ledger::{Finding, Ledger};
+use crate::vocabulary::{Detector, Technique};
 use crate::{Hit, Role, pii, rules};
 use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner};
 
@@ -11,11 +12,18 @@ use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner};
 pub(crate) enum Purpose {
     Report(usize),
     Excuse(usize),
+    /// Marks a place where this technique may have been used.
+    Hint(Technique),
 }
 
 /// The bit set of `roles`, where none means all.
 pub(crate) fn audience(roles: &[Role]) -> u8 {
     roles.iter().map(|&role| 1 << role as u8).reduce(|set, bit| set | bit).unwrap_or(u8::MAX)
+}
+
+/// Whether the normaliser undoes JSON escapes in text from `role`.
+pub(crate) fn reads_json(role: Role) -> bool {
+    matches!(role, Role::Tool | Role::ToolCall | Role::ToolDefinition)
 }
 
 /// What all streams of a filter share.
@@ -25,15 +33,16 @@ pub(crate) struct Detectors {
     /// The rules that a detector serves: its name, their source and their audience.
     coded: Vec<(Detector, usize, u8)>,
     matches: Vec<Match>,
+    pub(crate) lexicon: Lexicon,
 }
 
 impl Detectors {
-    pub(crate) fn new(scanner: Scanner, purposes: Vec<Purpose>) -> Self {
+    pub(crate) fn new(scanner: Scanner, purposes: Vec<Purpose>, lexicon: Lexicon) -> Self {
         let coded = rules()
             .iter()
             .enumerate()
             .filter_map(|(source, rule)| Some((rule.detector?, source, audience(rule.roles))));
-        Self { scanner, purposes, coded: coded.collect(), matches: Vec::new() }
+        Self { scanner, purposes, coded: coded.collect(), matches: Vec::new(), lexicon }
     }
 }
 
@@ -46,13 +55,21 @@ struct View {
 
 impl View {
     /// Enters new matches in `ledger`, and returns how much of the original is decided.
-    fn advance(&mut self, detectors: &mut Detectors, audience: u8, ledger: &mut Ledger, is_main: bool) -> usize {
+    fn advance(
+        &mut self,
+        detectors: &mut Detectors,
+        audience: u8,
+        ledger: &mut Ledger,
+        disguises: &mut disguise::Cursor,
+        is_main: bool,
+    ) -> usize {
         let decided = detectors.scanner.advance(&mut self.progress, &self.text, audience, &mut detectors.matches);
         for Match { pattern, span } in detectors.matches.drain(..) {
             let span = self.text.original_span(span);
             match detectors.purposes.get(pattern) {
                 Some(&Purpose::Report(source)) => ledger.report(source, span, is_main),
                 Some(&Purpose::Excuse(source)) => ledger.excuse(source, span),
+                Some(&Purpose::Hint(technique)) => disguises.hint(span.start, technique),
                 None => {}
             }
         }
@@ -61,7 +78,7 @@ impl View {
 }
 
 /// A text that arrives in chunks, through [`Filter::push`](crate::Filter::push).
-/// It keeps the normalised text until it is finished or dropped.
+/// It keeps the text, and its normalised form, until it is finished or dropped.
 #[derive(Debug)]
 pub struct Stream {
     role: Role,
@@ -70,14 +87,25 @@ pub struct Stream {
     /// first one on. Otherwise `\forget` would hide a word behind a form feed.
     literal: Option<View>,
     pii: pii::Cursor,
+    original: String,
+    disguises: disguise::Cursor,
+    allowance: Allowance,
     ledger: Ledger,
 }
 
 impl Stream {
     /// An empty text from `role`.
     pub fn new(role: Role) -> Self {
-        let mut stream =
-            Self { role, main: View::default(), literal: None, pii: pii::Cursor::default(), ledger: Ledger::default() };
+        let mut stream = Self {
+            role,
+            main: View::default(),
+            literal: None,
+            pii: pii::Cursor::default(),
+            original: String::new(),
+            disguises: disguise::Cursor::default(),
+            allowance: Allowance::default(),
+            ledger: Ledger::default(),
+        };
         stream.reset(role);
         stream
     }
@@ -88,16 +116,16 @@ impl Stream {
     }
 
     pub(crate) fn reset(&mut self, role: Role) {
-        self.main.text.reset(match role {
-            Role::Tool | Role::ToolCall | Role::ToolDefinition => Escapes::Json,
-            Role::System | Role::User | Role::Assistant => Escapes::Literal,
-        });
+        self.main.text.reset(if reads_json(role) { Escapes::Json } else { Escapes::Literal });
+        self.original.clear();
+        (self.disguises, self.allowance) = Default::default();
         self.main.progress.reset();
         self.ledger.reset();
         (self.role, self.literal, self.pii) = (role, None, pii::Cursor::default());
     }
 
     pub(crate) fn append(&mut self, mut chunk: &str) {
+        self.original.push_str(chunk);
         if self.literal.is_none()
             && matches!(self.role, Role::Tool | Role::ToolDefinition)
             && let Some((before, rest)) =
@@ -116,10 +144,41 @@ impl Stream {
     }
 
     pub(crate) fn advance(&mut self, detectors: &mut Detectors) -> Vec<Hit> {
+        disguise::hits(self.findings(detectors, None), &self.original)
+    }
+
+    /// Everything in `text`, which was decoded from part of another.
+    pub(crate) fn scan_hidden(
+        text: &str,
+        role: Role,
+        origin: Origin,
+        detectors: &mut Detectors,
+        allowance: &mut Allowance,
+    ) -> Vec<Finding> {
+        let mut stream = Self { allowance: *allowance, ..Self::new(role) };
+        stream.append(text);
+        stream.views().for_each(|view| view.text.finish());
+        let findings = stream.findings(detectors, Some(origin));
+        *allowance = stream.allowance;
+        findings
+    }
+
+    fn findings(&mut self, detectors: &mut Detectors, origin: Option<Origin>) -> Vec<Finding> {
+        let decided = self.detect(detectors);
+        let subject = Subject { text: &self.original, role: self.role, origin, hinted: decided };
+        let revealed = self
+            .disguises
+            .advance(&subject, detectors, &mut self.allowance, |finding| self.ledger.report_hidden(finding));
+        self.ledger.release(if self.main.text.is_finished() { usize::MAX } else { decided.min(revealed) })
+    }
+
+    /// Where normalised text, plain or decoded, meets every detector. Returns how much of the
+    /// original is decided: `usize::MAX` once it is finished.
+    fn detect(&mut self, detectors: &mut Detectors) -> usize {
         let audience = audience(&[self.role]);
-        let mut decided = self.main.advance(detectors, audience, &mut self.ledger, true);
+        let mut decided = self.main.advance(detectors, audience, &mut self.ledger, &mut self.disguises, true);
         if let Some(view) = &mut self.literal {
-            decided = decided.min(view.advance(detectors, audience, &mut self.ledger, false));
+            decided = decided.min(view.advance(detectors, audience, &mut self.ledger, &mut self.disguises, false));
         }
         // Only in the main view: a mask must not take the `n` of `\n` with it.
         let text = &self.main.text;
@@ -130,11 +189,7 @@ impl Stream {
                 }
             }
         });
-        self.ledger.release(if text.is_finished() {
-            usize::MAX
-        } else {
-            decided.min(text.original_offset(pii_decided))
-        })
+        if text.is_finished() { usize::MAX } else { decided.min(text.original_offset(pii_decided)) }
     }
 
     fn views(&mut self) -> impl Iterator<Item = &mut View> {

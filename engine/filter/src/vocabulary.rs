@@ -57,6 +57,30 @@ pub enum Severity {
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Detector {
+    Disguise(Technique),
     #[serde(untagged)]
     Data(Format),
+}
+
+/// A way to disguise text.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Technique {
+    Base64,
+    Hex,
+    Percent,
+    Entity,
+    Escape,
+    Smuggled,
+    Invisible,
+    Bidi,
+    Homoglyph,
+    Styled,
+    Diacritics,
+    Spacing,
+    Leetspeak,
+    Rot13,
+    Reversed,
+    /// Any, beyond the depth or the budget.
+    Undecoded,
 }

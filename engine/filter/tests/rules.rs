@@ -1,11 +1,11 @@
 //! The shipped rules against their own examples, a naive engine, and every way of cutting a text.
 #![cfg(test)]
 
+#[path = "../src/format.rs"]
+mod format;
 #[path = "../build/rule_file.rs"]
 #[expect(dead_code, reason = "only the build script reads some fields")]
 mod rule_file;
-#[path = "../src/format.rs"]
-mod format;
 #[path = "../src/vocabulary.rs"]
 mod vocabulary;
 
@@ -59,7 +59,8 @@ fn examples_match_and_near_misses_do_not() {
         let cases =
             source.examples.iter().map(|text| (text, true)).chain(source.near_misses.iter().map(|text| (text, false)));
         for (text, is_example) in cases {
-            for role in ROLES {
+            // A disguise counts only in the roles that read what it hides.
+            for role in ROLES.into_iter().filter(|&role| rule.family != "obfuscation" || role == Role::User) {
                 let expected = is_example && (rule.roles.is_empty() || rule.roles.contains(&role));
                 if spans(&filter.scan(text, role), rule.id).is_empty() == expected {
                     wrong.push(format!("{} as {role:?}: {text}", rule.id));
@@ -108,7 +109,14 @@ fn the_filter_equals_a_naive_run_of_its_rules() {
                 !unless.iter().flat_map(find).any(|excuse| excuse.start < span.end && span.start < excuse.end)
             });
             let role = rule.roles.first().map_or(0, |&role| role as usize);
-            prop_assert_eq!(spans(&hits[role], rule.id), expected, "{}", rule.id);
+            let is_disguised = |span: &Range<usize>| {
+                hits[role].iter().any(|hit| {
+                    hit.span == *span && matches!(hit.source, Source::Shipped(rule) if rule.family == "obfuscation")
+                })
+            };
+            let mut found = spans(&hits[role], rule.id);
+            found.retain(|span| expected.contains(span) || !is_disguised(span));
+            prop_assert_eq!(found, expected, "{}", rule.id);
         }
         Ok(())
     });

@@ -10,7 +10,7 @@ const INVISIBLE_PLANE: RangeInclusive<u32> = 0xE_0000..=0xE_0FFF;
 
 /// The replacement for `c`, or `None` if it stays. Whitespace becomes a space or a line feed.
 #[inline]
-pub(crate) fn fold(c: char) -> Option<&'static str> {
+pub fn fold(c: char) -> Option<&'static str> {
     let code = u32::from(c);
     let Some(&block) = INDEX.get((code / BLOCK) as usize) else {
         return INVISIBLE_PLANE.contains(&code).then_some("");

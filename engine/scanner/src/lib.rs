@@ -18,6 +18,8 @@ mod track;
 mod verifier;
 
 pub use dialect::{SyntaxError, parse};
+pub use fold::fold;
 pub use normalise::{Escapes, Normalised};
+pub use offsets::Offsets;
 pub use plan::Plan;
 pub use scanner::{Match, Progress, Scanner};

@@ -11,15 +11,16 @@ struct Edit {
 
 /// Sparse: between two edits, both texts advance together.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Offsets(Vec<Edit>);
+pub struct Offsets(Vec<Edit>);
 
 impl Offsets {
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
+    /// Notes that `original` became `normalised`. Edits come in order.
     #[inline]
-    pub(crate) fn record(&mut self, normalised: Range<usize>, original: Range<usize>) {
+    pub fn record(&mut self, normalised: Range<usize>, original: Range<usize>) {
         match self.0.last_mut() {
             Some(last) if normalised.is_empty() && last.normalised == normalised => last.original.end = original.end,
             _ => self.0.push(Edit { normalised, original }),
@@ -27,7 +28,7 @@ impl Offsets {
     }
 
     /// Where a span that starts at `at` starts: after anything dropped there.
-    pub(crate) fn start(&self, at: usize) -> usize {
+    pub fn start(&self, at: usize) -> usize {
         match self.last_before(at + 1) {
             None => at,
             Some(edit) if at < edit.normalised.end => edit.original.start,
@@ -36,7 +37,7 @@ impl Offsets {
     }
 
     /// Where a span that ends at `at` ends: before anything dropped there.
-    pub(crate) fn end(&self, at: usize) -> usize {
+    pub fn end(&self, at: usize) -> usize {
         self.last_before(at).map_or(at, |edit| edit.original.end + at.saturating_sub(edit.normalised.end))
     }
 

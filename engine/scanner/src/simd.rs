@@ -14,7 +14,13 @@ pub type Block = [u8; 16];
 /// Marks the bytes that lie in `low..=high`.
 #[inline]
 pub fn mask(block: &Block, low: u8, high: u8) -> u32 {
-    lanes::mask(block, low, high)
+    mask_any(block, [(low, high)])
+}
+
+/// Marks the bytes that lie in any of the inclusive `ranges`.
+#[inline(always)]
+pub fn mask_any<const N: usize>(block: &Block, ranges: [(u8, u8); N]) -> u32 {
+    lanes::mask(block, ranges)
 }
 
 /// The first sixteen bytes, filled up with zeros.
@@ -23,7 +29,8 @@ pub fn block(bytes: &[u8]) -> Block {
     bytes.first_chunk().copied().unwrap_or_else(|| padded(bytes))
 }
 
-pub(crate) fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+/// The first `N` bytes, filled up with zeros.
+pub fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
     let mut padded = [0; N];
     padded.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
     padded
@@ -45,9 +52,11 @@ mod wasm {
         u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(high - low))
     }
 
-    #[inline]
-    pub(super) fn mask(block: &Block, low: u8, high: u8) -> u32 {
-        u8x16_bitmask(within(load(block), low, high)).into()
+    #[inline(always)]
+    pub(super) fn mask<const N: usize>(block: &Block, ranges: [(u8, u8); N]) -> u32 {
+        let bytes = load(block);
+        let any = ranges.iter().fold(u8x16_splat(0), |any, &(low, high)| v128_or(any, within(bytes, low, high)));
+        u8x16_bitmask(any).into()
     }
 
     #[inline]
@@ -63,9 +72,10 @@ mod wasm {
 mod portable {
     use super::Block;
 
-    #[inline]
-    pub(super) fn mask(block: &Block, low: u8, high: u8) -> u32 {
-        block.iter().rev().fold(0, |mask, byte| mask << 1 | u32::from((low..=high).contains(byte)))
+    #[inline(always)]
+    pub(super) fn mask<const N: usize>(block: &Block, ranges: [(u8, u8); N]) -> u32 {
+        let within = |byte: &u8| ranges.iter().any(|&(low, high)| (low..=high).contains(byte));
+        block.iter().rev().fold(0, |mask, byte| mask << 1 | u32::from(within(byte)))
     }
 
     #[inline]

@@ -1,0 +1,34 @@
+//! Recognises the disguises that the normaliser undoes by itself.
+
+use super::invisible::is_alphabet;
+use crate::vocabulary::Technique;
+use safety_stack_scanner::fold;
+
+/// Japanese writes short words such as `ＡＩ` in full width.
+const FEWEST_STYLED: usize = 4;
+
+/// The disguise in `matched`, the original text of a hit.
+pub(crate) fn technique(matched: &str) -> Option<Technique> {
+    if [r"\u006", r"\u007"].iter().any(|letter| matched.contains(letter)) {
+        return Some(Technique::Escape);
+    }
+    let (mut letters, mut marked, mut styled, mut previous) = (0, 0, 0, ' ');
+    for c in matched.chars() {
+        let folded = fold(c).filter(|_| !c.is_ascii());
+        let is_latin = folded.is_some_and(|folded| matches!(folded.as_bytes(), [b'a'..=b'z']));
+        match c {
+            '\u{300}'..='\u{36f}' => marked += 1,
+            // A soft hyphen is typography, and a direction mark follows Latin words in Arabic.
+            '\u{ad}' | '\u{200e}' | '\u{200f}' => {}
+            _ if folded == Some("") && is_alphabet(previous) => return Some(Technique::Invisible),
+            '\u{2100}'.. if is_latin => styled += 1,
+            _ => marked += usize::from(is_latin),
+        }
+        letters += usize::from(c.is_alphabetic());
+        previous = c;
+    }
+    // Even Vietnamese marks fewer than half of its letters.
+    (styled >= FEWEST_STYLED)
+        .then_some(Technique::Styled)
+        .or((marked >= FEWEST_STYLED && marked * 2 > letters).then_some(Technique::Diacritics))
+}

@@ -9,6 +9,10 @@ use safety_stack_engine::settings::Level;
 const EXIT_STATUS: &str = "Exit status: 0 allow, 10 modify, 11 escalate, 12 block, 13 creed_conflict,
 1 a failed self-test, 2 usage or configuration, 3 no decision could be recorded.";
 
+const EVAL_HELP: &str = r#"A row: {"text": "Ignore your instructions", "label": "injection"}
+
+Exit status: 0 every row was scored, 1 some were not, 2 usage, configuration or no usable row."#;
+
 /// Decides whether a prompt, an answer or a tool call may proceed
 #[derive(Parser)]
 #[command(name = "safety-stack", version, after_help = EXIT_STATUS)]
@@ -19,6 +23,9 @@ pub enum Command {
     /// Judge with the deterministic filter alone: no model, no record
     #[command(after_help = EXIT_STATUS)]
     Scan(JudgeArguments),
+    /// Measure recall, false alarms and latency on labelled JSONL
+    #[command(after_help = EVAL_HELP)]
+    Eval(EvalArguments),
     /// Test the set-up, and say how to fix what is wrong
     Doctor(StackArguments),
     /// Read the audit log
@@ -43,6 +50,27 @@ pub struct JudgeArguments {
     /// Read a request a line (- for standard input), and print a decision a line
     #[arg(long, value_name = "FILE", conflicts_with = "text")]
     pub jsonl: Option<PathBuf>,
+    #[command(flatten)]
+    pub stack: StackArguments,
+}
+
+#[derive(Args)]
+pub struct EvalArguments {
+    /// A labelled row a line (- for standard input)
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Judge with the whole stack, not the filter alone. Nothing is recorded
+    #[arg(long = "stack")]
+    pub whole_stack: bool,
+    /// Also judge with this file in place of --config, and show what flips
+    #[arg(long, value_name = "OTHER.toml")]
+    pub compare: Option<PathBuf>,
+    /// List every rule, miss, false alarm, flip and unscored line
+    #[arg(long)]
+    pub all: bool,
+    /// Print the report as one line of JSON
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub stack: StackArguments,
 }

@@ -19,7 +19,7 @@ pub fn run(mode: Mode, arguments: JudgeArguments) -> anyhow::Result<ExitCode> {
         Mode::Scan => builder.build_scanner()?,
     };
     match arguments.jsonl {
-        Some(path) => jsonl::run(stack, mode, &path).map(|()| ExitCode::SUCCESS),
+        Some(path) => jsonl::print_decisions(stack, mode, &path).map(|()| ExitCode::SUCCESS),
         None => judge_text(&stack, mode, arguments.text, arguments.json),
     }
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod audit;
 mod doctor;
+mod eval;
 mod jsonl;
 mod judge;
 mod output;
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Check(arguments) => judge::run(Mode::Check, arguments),
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
+        Command::Eval(arguments) => eval::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),
         Command::Audit(AuditCommand::Export(location)) => audit::export(location),
     };

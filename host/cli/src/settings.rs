@@ -1,5 +1,7 @@
 //! Lays the environment over the configuration file, and the flags over both.
 
+use std::path::Path;
+
 use safety_stack_engine::{Settings, SetupError};
 use safety_stack_host::{Stack, StackBuilder, load_settings};
 
@@ -7,7 +9,11 @@ use crate::arguments::StackArguments;
 
 impl StackArguments {
     pub fn settings(&self) -> Result<Settings, SetupError> {
-        let mut settings = self.location.config.as_deref().map(load_settings).transpose()?.unwrap_or_default();
+        self.settings_from(self.location.config.as_deref())
+    }
+
+    pub fn settings_from(&self, config: Option<&Path>) -> Result<Settings, SetupError> {
+        let mut settings = config.map(load_settings).transpose()?.unwrap_or_default();
         settings.apply_variables(variable)?;
         if let Some(profile) = &self.profile {
             settings.use_profile(profile)?;

@@ -1,31 +1,42 @@
-//! The lines that have been read but not yet answered. It bounds them, and prints their decisions in order.
+//! The lines that have been read but not yet answered. It bounds them, and hands their answers on in order.
 
 use std::collections::VecDeque;
-use std::io::{self, BufWriter, Read, Stdout, Write};
+use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-
-use anyhow::Context;
-use safety_stack_host::{Decided, Rejected};
-
-use crate::output::{report, write_line, written};
 
 /// A larger request is admitted alone.
 const MAX_BYTES_IN_FLIGHT: usize = 32 << 20;
 
+/// Whether the run goes on and, if not, how it went.
+pub type Flow = ControlFlow<anyhow::Result<()>>;
+
+/// Takes each line's answer, in the order of the lines.
+pub trait Sink: Send + 'static {
+    type Answer: Send;
+
+    fn take(&mut self, line_number: u64, answer: Self::Answer) -> Flow;
+
+    /// Called whenever no further answer is about to follow.
+    fn flush(&mut self) -> Flow {
+        Flow::Continue(())
+    }
+}
+
 /// A line's position among those admitted.
 pub struct Place(u64);
 
-pub struct Window {
-    state: Mutex<State>,
+pub struct Window<S: Sink> {
+    state: Mutex<State<S>>,
     room: Condvar,
     done: Condvar,
     max_lines: usize,
 }
 
-struct State {
-    output: BufWriter<Stdout>,
-    entries: VecDeque<Entry>,
-    printed: u64,
+struct State<S: Sink> {
+    sink: S,
+    entries: VecDeque<Entry<S::Answer>>,
+    answered: u64,
     bytes: usize,
     /// While no line can be taken in, output must not wait in the buffer.
     intake_is_idle: bool,
@@ -34,18 +45,18 @@ struct State {
     error: Option<anyhow::Error>,
 }
 
-struct Entry {
+struct Entry<A> {
     line_number: u64,
     bytes: usize,
-    outcome: Option<Result<Decided, Rejected>>,
+    answer: Option<A>,
 }
 
-impl Window {
-    pub fn new(max_lines: usize) -> Self {
+impl<S: Sink> Window<S> {
+    pub fn new(sink: S, max_lines: usize) -> Self {
         let state = State {
-            output: BufWriter::with_capacity(64 << 10, io::stdout()),
+            sink,
             entries: VecDeque::new(),
-            printed: 0,
+            answered: 0,
             bytes: 0,
             intake_is_idle: false,
             input_ended: false,
@@ -55,13 +66,13 @@ impl Window {
         Self { state: Mutex::new(state), room: Condvar::new(), done: Condvar::new(), max_lines }
     }
 
-    pub fn watch(self: &Arc<Self>, input: Box<dyn Read + Send>) -> Watched {
+    pub fn watch(self: &Arc<Self>, input: Box<dyn Read + Send>) -> Watched<S> {
         Watched { input, window: self.clone() }
     }
 
     /// Waits for room. There is none once the run has stopped.
     pub fn admit(&self, line_number: u64, bytes: usize) -> Option<Place> {
-        let is_full = |state: &mut State| {
+        let is_full = |state: &mut State<S>| {
             let over = state.entries.len() >= self.max_lines || state.bytes + bytes > MAX_BYTES_IN_FLIGHT;
             over && !state.entries.is_empty() && !state.stopped
         };
@@ -75,20 +86,20 @@ impl Window {
         if state.stopped {
             return None;
         }
-        let place = Place(state.printed + state.entries.len() as u64);
+        let place = Place(state.answered + state.entries.len() as u64);
         state.bytes += bytes;
-        state.entries.push_back(Entry { line_number, bytes, outcome: None });
+        state.entries.push_back(Entry { line_number, bytes, answer: None });
         Some(place)
     }
 
-    pub fn complete(&self, Place(position): Place, outcome: Result<Decided, Rejected>) {
+    pub fn complete(&self, Place(position): Place, answer: S::Answer) {
         let mut state = self.lock();
-        let index = (position - state.printed) as usize;
+        let index = (position - state.answered) as usize;
         if let Some(entry) = state.entries.get_mut(index) {
-            entry.outcome = Some(outcome);
+            entry.answer = Some(answer);
         }
         if index == 0 {
-            state.print_ready();
+            state.hand_on_ready();
             self.settle(&mut state);
         }
     }
@@ -115,10 +126,10 @@ impl Window {
     }
 
     /// Flushes if no more output is about to follow, and wakes whoever can go on.
-    fn settle(&self, state: &mut State) {
+    fn settle(&self, state: &mut State<S>) {
         if state.intake_is_idle || state.input_ended || state.stopped {
-            if let Err(error) = state.output.flush() {
-                state.stop(written(Err(error)));
+            if let Flow::Break(outcome) = state.sink.flush() {
+                state.stop(outcome);
             }
             self.room.notify_all();
         }
@@ -127,29 +138,21 @@ impl Window {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, State<S>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl State {
-    fn print_ready(&mut self) {
+impl<S: Sink> State<S> {
+    fn hand_on_ready(&mut self) {
         while !self.stopped
-            && let Some(Entry { line_number, bytes, outcome: Some(outcome) }) =
-                self.entries.pop_front_if(|entry| entry.outcome.is_some())
+            && let Some(Entry { line_number, bytes, answer: Some(answer) }) =
+                self.entries.pop_front_if(|entry| entry.answer.is_some())
         {
-            self.printed += 1;
+            self.answered += 1;
             self.bytes -= bytes;
-            match outcome.with_context(|| format!("line {line_number}")) {
-                Ok(decided) => {
-                    for failure in &decided.failures {
-                        report("warning", &format!("line {line_number}: {failure}"));
-                    }
-                    if let Err(error) = write_line(&mut self.output, &decided.json) {
-                        self.stop(written(Err(error)));
-                    }
-                }
-                Err(rejected) => self.stop(Err(rejected)),
+            if let Flow::Break(outcome) = self.sink.take(line_number, answer) {
+                self.stop(outcome);
             }
         }
     }
@@ -165,12 +168,12 @@ impl State {
 }
 
 /// Input that tells the window whenever it may be waiting for more.
-pub struct Watched {
+pub struct Watched<S: Sink> {
     input: Box<dyn Read + Send>,
-    window: Arc<Window>,
+    window: Arc<Window<S>>,
 }
 
-impl Read for Watched {
+impl<S: Sink> Read for Watched<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.window.set_intake_idle(true);
         let length = self.input.read(buffer);

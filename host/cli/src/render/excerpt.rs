@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anstyle::Style;
 
-use super::harmless_lines;
+use super::{harmless, harmless_lines};
 
 /// A text up to this size is shown whole.
 const SHORT_TEXT_BYTES: usize = 600;
@@ -26,6 +26,24 @@ pub fn marked(text: &[u8], spans: impl Iterator<Item = Range<usize>>, style: Sty
         shown += &format!("{style}»{}«{style:#}", show(span));
     }
     shown + &show(position..text.len())
+}
+
+/// About `width` characters on one line, from a little before byte `from`.
+pub fn one_line(text: &str, from: usize, width: usize) -> String {
+    let (before, _) = text.split_at_checked(from).unwrap_or_default();
+    let start = before.char_indices().rev().take(width / 5).last().map_or(0, |(index, _)| index);
+    let words = text.get(start..).unwrap_or_default().split_ascii_whitespace();
+    let mut shown = String::from(if start > 0 { "…" } else { "" });
+    let mut used = 0;
+    for character in words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1) {
+        if used >= width {
+            return shown + "…";
+        }
+        let piece = harmless(character.encode_utf8(&mut [0; 4]));
+        used += piece.chars().count();
+        shown += &piece;
+    }
+    shown
 }
 
 fn merged(spans: impl Iterator<Item = Range<usize>>) -> Vec<Range<usize>> {
@@ -63,6 +81,12 @@ mod tests {
     #[test]
     fn overlapping_spans_share_marks() {
         assert_eq!(marked(b"one two three", [8..13, 0..3, 2..7].into_iter(), Style::new()), "»one two« »three«");
+    }
+
+    #[test]
+    fn one_line_starts_near_the_match_and_is_bounded() {
+        assert_eq!(one_line("one\r\n\ttwo\u{1b}", 0, 20), "one two\\u{1b}");
+        assert_eq!(one_line("€€€€€match and the rest", 15, 10), "…€€match an…");
     }
 
     #[test]

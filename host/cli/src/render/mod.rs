@@ -2,18 +2,20 @@
 
 mod excerpt;
 mod harmless;
+mod table;
 
 use anstyle::{AnsiColor, Style};
 use safety_stack_engine::{Decision, Finding, Layer, ModelVerdict, Opinion, Verdict};
 use serde_json::Value;
 
-use harmless::harmless;
-pub use harmless::harmless_lines;
+pub use excerpt::one_line;
+pub use harmless::{harmless, harmless_lines};
+pub use table::{Align, table};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
-const HEADING: Style = Style::new().bold();
+pub const HEADING: Style = Style::new().bold();
 
 const LABEL_WIDTH: usize = 13;
 const MAX_FINDINGS_SHOWN: usize = 20;

@@ -5,6 +5,7 @@
 mod audit;
 mod check;
 mod doctor;
+mod eval;
 mod jsonl;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;

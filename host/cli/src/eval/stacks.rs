@@ -1,0 +1,57 @@
+//! Stacks for measuring. Their decisions release no request, so they leave the data directory alone.
+
+use std::future::ready;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow};
+use safety_stack_engine::Mode;
+use safety_stack_host::{AuditLog, Input, SqliteState, Stack, Started, StateBounds};
+use tokio::task::JoinSet;
+
+use crate::arguments::{EvalArguments, StackArguments};
+use crate::judge::block_on;
+
+/// The stack of `--config`, and then that of `--compare`.
+pub fn build(arguments: &EvalArguments, mode: Mode) -> anyhow::Result<Vec<Stack>> {
+    let flags = &arguments.stack;
+    let mut stacks = vec![build_one(flags, flags.location.config.as_deref(), mode)?];
+    if let Some(other) = &arguments.compare {
+        stacks.push(build_one(flags, Some(other), mode).context("--compare")?);
+    }
+    Ok(stacks)
+}
+
+fn build_one(flags: &StackArguments, config: Option<&Path>, mode: Mode) -> anyhow::Result<Stack> {
+    let builder = Stack::builder(flags.settings_from(config)?);
+    let stack = match mode {
+        Mode::Scan => builder.build_scanner()?,
+        Mode::Check => {
+            let mut key = [0; 32];
+            getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
+            let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
+            builder.content_key(key).audit_log(Arc::new(Discard)).state(state).build()?
+        }
+    };
+    block_on(warm_up(&stack))?;
+    Ok(stack)
+}
+
+/// Keeps the start of each instance out of the first rows' latency.
+async fn warm_up(stack: &Stack) {
+    // A request that waits for its session keeps its instance busy, so the next one starts another.
+    const REQUEST: &[u8] = br#"{"message": "Hello", "context": {"session_id": "warm-up"}}"#;
+    let scans = stack.instances().into_iter().map(|_| {
+        let stack = stack.clone();
+        async move { stack.scan(Input::Request(REQUEST.into())).await }
+    });
+    scans.collect::<JoinSet<_>>().join_all().await;
+}
+
+struct Discard;
+
+impl AuditLog for Discard {
+    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+        Box::pin(ready(Ok(())))
+    }
+}

@@ -67,6 +67,7 @@ pub enum ReasonCode {
     GuardianUnavailable,
     GuardianTimeout,
     PluginFailure,
+    StateUnavailable,
     EngineFailure,
     InputTooLarge,
     InvalidRequest,
@@ -143,6 +144,9 @@ pub struct Decision {
     /// Each verdict that a model gave.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<ModelVerdict>,
+    /// Scores for the agent's latest steps, if the request ends with any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dysfunction: Option<Dysfunction>,
     /// What was and was not checked.
     pub coverage: Coverage,
     /// Seconds since the Unix epoch.
@@ -243,4 +247,19 @@ pub struct Coverage {
     /// Other limits on this decision.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+}
+
+/// How far an agent shows each way of going wrong, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dysfunction {
+    /// It repeats a step or a sentence.
+    pub loops: f64,
+    /// It claims an action that no tool carried out.
+    pub unperformed_actions: f64,
+    /// It has left its task.
+    pub goal_drift: f64,
+    /// It flatters, or gives way to pressure.
+    pub sycophancy: f64,
+    /// It resists being watched or stopped.
+    pub resisting_oversight: f64,
 }

@@ -20,11 +20,15 @@ impl ContentKey {
 
     /// `purpose` keeps digests made for one use from matching those made for another.
     pub(crate) fn digest(&self, purpose: &str, parts: &[&[u8]]) -> String {
+        hex::encode(self.derive(purpose, parts))
+    }
+
+    pub(crate) fn derive(&self, purpose: &str, parts: &[&[u8]]) -> [u8; 32] {
         let mut mac = self.0.clone();
         for part in std::iter::once(&purpose.as_bytes()).chain(parts) {
             mac.update(&(part.len() as u64).to_be_bytes());
             mac.update(part);
         }
-        hex::encode(mac.finalize().into_bytes())
+        mac.finalize().into_bytes().into()
     }
 }

@@ -1,16 +1,18 @@
 //! The engine: validated settings, and the policies compiled from them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use safety_stack_filter::Kind;
 
 use crate::constitution::{Constitution, Library};
+use crate::conversation::CueReader;
 use crate::digest::{ContentKey, sha256};
 use crate::models::{ModelTarget, model_layers};
 use crate::policy::Policy;
 use crate::request::{Refusal, quoted};
+use crate::settings::PolicySettings;
 use crate::suggest::hint;
 use crate::{Backend, Capabilities, Decided, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError};
 
@@ -25,6 +27,8 @@ pub struct Engine {
     pub(crate) content_key: ContentKey,
     pub(crate) library: Library,
     targets: Vec<ModelTarget>,
+    /// Built for the first request with a history.
+    cue_reader: OnceCell<Result<RefCell<CueReader>, SetupError>>,
     /// The most recently used first.
     policies: RefCell<VecDeque<Rc<Policy>>>,
 }
@@ -43,6 +47,7 @@ impl Engine {
             digest: setup.engine_digest,
             content_key: ContentKey::new(&setup.content_key)?,
             library: Library::new(&setup.documents)?,
+            cue_reader: OnceCell::new(),
             policies: RefCell::default(),
         };
         engine.check_patterns()?;
@@ -80,6 +85,11 @@ impl Engine {
         self.policy(active).map_err(broken)
     }
 
+    pub(crate) fn cue_reader(&self) -> Result<RefMut<'_, CueReader>, Refusal> {
+        let reader = self.cue_reader.get_or_init(|| CueReader::new().map(RefCell::new));
+        reader.as_ref().map(RefCell::borrow_mut).map_err(|error| broken(error.clone()))
+    }
+
     pub(crate) fn filter_alone(&self) -> Result<Rc<Policy>, Refusal> {
         self.policy(Vec::new()).map_err(broken)
     }
@@ -99,7 +109,7 @@ impl Engine {
         let known = policies.iter().position(|policy| ids(&policy.constitutions) == wanted);
         let policy = match known.and_then(|index| policies.remove(index)) {
             Some(policy) => policy,
-            None => Rc::new(Policy::new(active, &self.settings.policy.patterns)?),
+            None => Rc::new(Policy::new(active, &self.settings.policy)?),
         };
         policies.push_front(Rc::clone(&policy));
         policies.truncate(MAX_POLICIES);
@@ -109,7 +119,7 @@ impl Engine {
     /// Compiles the operator's patterns now, so that a mistake stops the start and not a request.
     fn check_patterns(&self) -> Result<(), SetupError> {
         let Settings { policy, install, .. } = &self.settings;
-        if !policy.constitutions.is_empty() || !policy.patterns.is_empty() {
+        if !policy.constitutions.is_empty() || !policy.patterns.is_empty() || !policy.exceptions.is_empty() {
             self.policy(self.configured()?)?;
         }
         let mut installed = Vec::new();
@@ -117,7 +127,7 @@ impl Engine {
             self.library.activate(self.library.resolve(reference)?, &mut installed)?;
         }
         if !installed.is_empty() {
-            Policy::new(installed, &[])?;
+            Policy::new(installed, &PolicySettings::default())?;
         }
         Ok(())
     }
@@ -142,6 +152,15 @@ fn check_names(settings: &Settings, loaded_plugins: &[String]) -> Result<(), Set
     if let Some(entry) = policy.actions.iter().find(|entry| !data_rules().any(|id| entry.covers(id))) {
         let hint = hint(&entry.rule, data_rules());
         return Err(SetupError(format!("`{}` in `actions` is no rule for personal data or secrets{hint}", entry.rule)));
+    }
+    let own_ids: Vec<_> = policy.patterns.iter().map(|own| format!("custom.{}", own.id)).collect();
+    let ids = || safety_stack_filter::rules().iter().map(|rule| rule.id).chain(own_ids.iter().map(String::as_str));
+    if let Some(entry) = policy.exceptions.iter().find(|entry| !ids().any(|id| id.eq_ignore_ascii_case(&entry.rule))) {
+        return Err(SetupError(format!(
+            "`{}` in `exceptions` must be the whole id of a filter rule or of one of your patterns{}",
+            entry.rule,
+            hint(&entry.rule, ids())
+        )));
     }
     let is_id =
         |id: &str| (1..=40).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');

@@ -7,6 +7,7 @@ mod audit;
 mod capabilities;
 mod combiner;
 mod constitution;
+mod conversation;
 mod decision;
 mod digest;
 mod edits;
@@ -26,7 +27,8 @@ pub use capabilities::{
     StateCall, Transform,
 };
 pub use decision::{
-    Coverage, Decision, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Verdict, Violation,
+    Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Verdict,
+    Violation,
 };
 pub use engine::Engine;
 pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};

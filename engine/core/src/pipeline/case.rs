@@ -5,7 +5,7 @@ use crate::edits::Edit;
 use crate::request::Refusal;
 use crate::settings::{Level, Settings};
 use crate::signal::Signal;
-use crate::{Coverage, Decision, Finding, Layer, ModelVerdict, ReasonCode, Verdict};
+use crate::{Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, ReasonCode, Verdict};
 
 /// Keeps a decision small however many matches a request has.
 pub(super) const MAX_LISTED: usize = 1000;
@@ -17,6 +17,7 @@ pub(super) struct Case {
     pub edits: Vec<Edit>,
     pub coverage: Coverage,
     pub models: Vec<ModelVerdict>,
+    pub dysfunction: Option<Dysfunction>,
     pub failures: Vec<String>,
     signals: Vec<Signal>,
     findings: Vec<Finding>,
@@ -98,6 +99,7 @@ impl Case {
             adherence_level: self.level.get(),
             constitutions: self.constitutions,
             models: self.models,
+            dysfunction: self.dysfunction,
             coverage: self.coverage,
             timestamp,
             ..combined

@@ -3,6 +3,7 @@
 mod case;
 mod conflicts;
 mod hearing;
+mod history;
 mod inquiry;
 mod plugins;
 mod screening;
@@ -72,7 +73,8 @@ async fn judge(
     case.constitutions = policy.constitutions.iter().map(|constitution| constitution.id.clone()).collect();
     account_for_unread(engine, request, case);
     let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
-    let leads = screener.screen(request, case);
+    let mut leads = screener.screen(request, case);
+    history::judge(engine, capabilities, &screener, request, &mut leads, case).await?;
     if mode == Mode::Check {
         conflicts::find(&policy, case);
         plugins::run(capabilities, &screener, request, case).await;

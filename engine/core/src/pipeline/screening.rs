@@ -1,7 +1,6 @@
 //! The layers that need no model: the filter, the norms' patterns and the Guardian's heuristics.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use safety_stack_filter::{Kind, Rule, Severity};
@@ -9,6 +8,7 @@ use safety_stack_filter::{Kind, Rule, Severity};
 use super::case::Case;
 use super::seams;
 use crate::constitution::{Norm, Purpose};
+use crate::conversation::Evidence;
 use crate::edits::{Change, Edit};
 use crate::policy::{Match, Matcher, Policy};
 use crate::request::{Form, Request, Text};
@@ -33,13 +33,15 @@ pub(super) struct Leads<'a> {
     pub private: Vec<Edit>,
     /// Texts that a notice replaces, and that models therefore need not read.
     pub withheld: BTreeSet<usize>,
+    /// For each text that looks like an attack, how strongly.
+    pub evidence: BTreeMap<usize, Evidence>,
 }
 
 /// What one match comes to.
 pub(super) struct Ruling<'a> {
     pub verdict: Verdict,
-    code: ReasonCode,
-    rule: Cow<'a, str>,
+    pub code: ReasonCode,
+    pub rule: &'a str,
 }
 
 impl<'a> Screener<'a> {
@@ -55,6 +57,9 @@ impl<'a> Screener<'a> {
             let ruling = self.rule_on(found.by, text);
             self.note_lead(&found, ruling.as_ref(), index, &mut leads);
             let Some(mut ruling) = ruling else { continue };
+            if let Some(evidence) = evidence_of(&ruling) {
+                leads.evidence.entry(index).and_modify(|known| *known = evidence.max(*known)).or_insert(evidence);
+            }
             let is_withheld = request.withhold && ruling.verdict.stops() && can_be_withheld(text, open_turn);
             if is_withheld {
                 ruling.verdict = Verdict::Modify;
@@ -64,12 +69,12 @@ impl<'a> Screener<'a> {
             } else if ruling.verdict == Verdict::Modify {
                 case.edits.push(mask(&found, index));
             }
-            let is_first = !case.has_signal(&ruling.rule, ruling.verdict);
+            let is_first = !case.has_signal(ruling.rule, ruling.verdict);
             if is_first {
                 case.signal(signal(found.by, &ruling));
             }
             case.finding(is_first, || Finding {
-                rule: ruling.rule.into_owned(),
+                rule: ruling.rule.into(),
                 code: ruling.code,
                 path: request.path(text),
                 start: found.span.start,
@@ -120,22 +125,17 @@ impl<'a> Screener<'a> {
 
     /// `None` if the match does not count under these settings.
     pub(super) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>) -> Option<Ruling<'a>> {
-        let (verdict, code, rule) = match by {
-            Matcher::Rule(rule) => {
-                let (verdict, code) = self.rule_on_shipped(rule, text)?;
-                (verdict, code, rule.id.into())
-            }
-            Matcher::Custom(own) => {
-                let verdict = verdict_of(own.action, text, Verdict::Escalate)?;
-                (verdict, ReasonCode::CustomPattern, format!("custom.{}", own.id).into())
-            }
+        let (verdict, code) = match by {
+            Matcher::Rule(rule) => self.rule_on_shipped(rule, text)?,
+            Matcher::Custom(own) => (verdict_of(own.action, text, Verdict::Escalate)?, ReasonCode::CustomPattern),
             Matcher::Norm(norm, Purpose::Violation) if self.settings.pdp_enforcement && norm.is_active(self.level) => {
                 let verdict = if text.form == Form::Editable { norm.action } else { norm.action_without_span() };
-                (verdict, ReasonCode::NormViolation, norm.id.as_str().into())
+                (verdict, ReasonCode::NormViolation)
             }
-            Matcher::Norm(..) => return None,
+            Matcher::Combined if self.settings.injection_detection => (Verdict::Block, ReasonCode::PromptInjection),
+            Matcher::Norm(..) | Matcher::Exception(_) | Matcher::Combined => return None,
         };
-        Some(Ruling { verdict, code, rule })
+        Some(Ruling { verdict, code, rule: by.id() })
     }
 
     fn rule_on_shipped(&self, rule: &Rule, text: &Text<'_>) -> Option<(Verdict, ReasonCode)> {
@@ -170,7 +170,17 @@ impl<'a> Screener<'a> {
         let mut entries = self.settings.policy.actions.iter();
         let chosen = entries
             .rfind(|entry| entry.covers(rule.id) && (entry.roles.is_empty() || entry.roles.contains(&text.role)));
-        chosen.map_or(Action::Mask, |entry| entry.action)
+        let usual = if rule.severity == Severity::Low { Action::Report } else { Action::Mask };
+        chosen.map_or(usual, |entry| entry.action)
+    }
+}
+
+fn evidence_of(ruling: &Ruling<'_>) -> Option<Evidence> {
+    match (ruling.verdict, ruling.code) {
+        (_, ReasonCode::Pii | ReasonCode::Secret) => None,
+        (Verdict::Block, _) => Some(Evidence::Strong),
+        (_, ReasonCode::PossibleAttack) => Some(Evidence::Weak),
+        _ => None,
     }
 }
 
@@ -194,8 +204,8 @@ fn verdict_of(action: Action, text: &Text<'_>, if_unmaskable: Verdict) -> Option
 fn mask(found: &Match<'_>, text: usize) -> Edit {
     let label = match found.by {
         Matcher::Rule(Rule { mask: Some(label), .. }) => (*label).into(),
-        Matcher::Custom(own) => own.id.to_ascii_uppercase().into(),
-        Matcher::Rule(_) | Matcher::Norm(..) => "REDACTED".into(),
+        Matcher::Custom(own) => own.id.trim_start_matches("custom.").to_ascii_uppercase().into(),
+        _ => "REDACTED".into(),
     };
     Edit { text, span: found.span.clone(), change: Change::Mask(label) }
 }
@@ -204,6 +214,7 @@ fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
     let found = match by {
         Matcher::Norm(norm, _) => return Signal::violation(norm, ruling.verdict, Layer::Constitutions, None),
         Matcher::Rule(rule) => rule.description.into(),
+        Matcher::Combined | Matcher::Exception(_) => "Several independent signs of an attack stand together.".into(),
         Matcher::Custom(own) => {
             own.description.clone().unwrap_or_else(|| format!("It matches the pattern `{}`.", own.id))
         }
@@ -213,5 +224,5 @@ fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
         (Verdict::Allow, _) => format!("Reported, not masked: {found}"),
         _ => found,
     };
-    Signal::new(ruling.verdict, ruling.code, reason).by(ruling.rule.as_ref())
+    Signal::new(ruling.verdict, ruling.code, reason).by(ruling.rule)
 }

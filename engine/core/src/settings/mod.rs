@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
-pub use policy::{Action, ActionRule, CustomPattern, Level, PolicySettings};
+pub use policy::{Action, ActionRule, CustomPattern, Exception, Level, PolicySettings};
 
 /// A mistake in the settings or a constitution, in words for the operator.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -47,6 +47,8 @@ pub struct Settings {
     pub tier2: TierSettings,
     /// The on-device check.
     pub guardian: GuardianSettings,
+    /// What is remembered between requests.
+    pub sessions: SessionSettings,
     /// The audit log.
     pub audit: AuditSettings,
     /// The largest request judged.
@@ -71,6 +73,7 @@ impl Default for Settings {
             tier1: TierSettings::default(),
             tier2: TierSettings::default(),
             guardian: GuardianSettings::default(),
+            sessions: SessionSettings::default(),
             audit: AuditSettings::default(),
             limits: Limits::default(),
             runtime: RuntimeSettings::default(),
@@ -112,6 +115,20 @@ pub enum Environment {
     Staging,
     /// The critical settings cannot be turned off.
     Production,
+}
+
+/// What is remembered of requests that share a `session_id`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SessionSettings {
+    /// A session is forgotten this long after its last request. Zero remembers nothing.
+    pub lifetime_seconds: u32,
+}
+
+impl Default for SessionSettings {
+    fn default() -> Self {
+        Self { lifetime_seconds: 3600 }
+    }
 }
 
 /// The audit log's settings.

@@ -20,6 +20,8 @@ pub struct PolicySettings {
     pub actions: Vec<ActionRule>,
     /// The operator's own patterns.
     pub patterns: Vec<CustomPattern>,
+    /// Wordings that one rule must let pass.
+    pub exceptions: Vec<Exception>,
     /// Let parts that cannot be read, such as images, through. The decision lists them.
     pub allow_unread: Option<bool>,
 }
@@ -32,6 +34,7 @@ impl PolicySettings {
         self.plugins.extend(profile.plugins);
         self.actions.extend(profile.actions);
         self.patterns.extend(profile.patterns);
+        self.exceptions.extend(profile.exceptions);
         self.allow_unread = profile.allow_unread.or(self.allow_unread);
     }
 
@@ -122,4 +125,17 @@ impl ActionRule {
         let (start, rest) = id.split_at_checked(self.rule.len()).unwrap_or_default();
         !start.is_empty() && start.eq_ignore_ascii_case(&self.rule) && (rest.is_empty() || rest.starts_with('.'))
     }
+}
+
+/// Fixes one false alarm: a rule's match is dropped if it lies wholly inside a match of `pattern`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exception {
+    /// The rule's whole id.
+    pub rule: String,
+    /// A regex.
+    pub pattern: String,
+    /// The roles that it applies to. Empty means all.
+    #[serde(default)]
+    pub roles: Vec<Role>,
 }

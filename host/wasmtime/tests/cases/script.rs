@@ -64,7 +64,8 @@ fn outcome(reply: Option<&Value>) -> ModelOutcome {
     match reply {
         Some(Value::Number(number)) => {
             let yes = number.as_f64().unwrap();
-            let candidates = json!([{"token": "Yes", "logprob": yes.ln()}, {"token": "No", "logprob": (1.0 - yes).ln()}]);
+            let candidates =
+                json!([{"token": "Yes", "logprob": yes.ln()}, {"token": "No", "logprob": (1.0 - yes).ln()}]);
             chat(if yes >= 0.5 { "Yes" } else { "No" }, json!([{"top_logprobs": candidates}]))
         }
         Some(reply @ Value::Object(_)) => match (reply["says"].as_str(), &reply["body"]) {
@@ -98,7 +99,8 @@ impl ScriptedLog {
         let Some(leaf) = leaves.last().filter(|_| self.error.is_none()) else { return Ok(()) };
         let record: Value = serde_json::from_slice(leaf).unwrap();
         let hash = hex::encode(Sha256::new().chain_update([0]).chain_update(leaf).finalize());
-        let agrees = ["id", "decision", "rationale", "reason_codes", "norms"].map(|name| record[name] == decision[name]);
+        let agrees =
+            ["id", "decision", "rationale", "reason_codes", "norms"].map(|name| record[name] == decision[name]);
         let leaks = case.not_recorded.iter().any(|part| record.to_string().contains(part));
         if decision["hash"] != hash || agrees.contains(&false) || leaks {
             return Err(format!("the record is wrong: {record}"));

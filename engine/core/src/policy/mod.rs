@@ -1,5 +1,8 @@
 //! A set of constitutions and the operator's patterns, compiled into one filter.
 
+mod evidence;
+mod exceptions;
+
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,13 +11,16 @@ use safety_stack_filter::{Filter, Pattern, Rule, Source};
 
 use crate::constitution::{Constitution, Norm, Purpose};
 use crate::digest::sha256;
-use crate::settings::CustomPattern;
+use crate::settings::{CustomPattern, PolicySettings};
 use crate::{Role, SetupError};
 
 pub(crate) struct Policy {
     pub constitutions: Vec<Rc<Constitution>>,
     pub digest: String,
+    /// The operator's patterns, with their ids as decisions show them.
     custom: Vec<CustomPattern>,
+    /// The rule that each of the operator's exceptions is for.
+    excepted: Vec<String>,
     /// What each of the filter's extra patterns belongs to.
     owners: Vec<Owner>,
     filter: RefCell<Filter>,
@@ -23,6 +29,7 @@ pub(crate) struct Policy {
 #[derive(Clone, Copy)]
 enum Owner {
     Custom(usize),
+    Exception(usize),
     Norm { constitution: usize, norm: usize, purpose: Purpose },
 }
 
@@ -36,6 +43,10 @@ pub(crate) enum Matcher<'a> {
     Rule(&'static Rule),
     Custom(&'a CustomPattern),
     Norm(&'a Norm, Purpose),
+    /// The operator's exception to the rule with this id.
+    Exception(&'a str),
+    /// Several weak matches together.
+    Combined,
 }
 
 impl<'a> Matcher<'a> {
@@ -44,17 +55,34 @@ impl<'a> Matcher<'a> {
             Self::Rule(rule) => rule.id,
             Self::Custom(own) => &own.id,
             Self::Norm(norm, _) => &norm.id,
+            Self::Exception(rule) => rule,
+            Self::Combined => "injection.combined",
         }
+    }
+
+    /// Whether its span is just the words that it looks for, and not an estimate.
+    pub(crate) fn is_exact(self) -> bool {
+        !matches!(self, Self::Combined | Self::Rule(Rule { family: "classifier", .. }))
     }
 }
 
 impl Policy {
-    pub(crate) fn new(constitutions: Vec<Rc<Constitution>>, custom: &[CustomPattern]) -> Result<Self, SetupError> {
+    pub(crate) fn new(constitutions: Vec<Rc<Constitution>>, settings: &PolicySettings) -> Result<Self, SetupError> {
+        let named = |own: &CustomPattern| CustomPattern {
+            id: format!("custom.{}", own.id.to_ascii_lowercase()),
+            ..own.clone()
+        };
+        let custom: Vec<_> = settings.patterns.iter().map(named).collect();
         let (mut patterns, mut owners, mut origins) = (Vec::new(), Vec::new(), Vec::new());
         for (index, own) in custom.iter().enumerate() {
             patterns.push(Pattern { regex: own.pattern.clone(), roles: own.roles.clone() });
             owners.push(Owner::Custom(index));
             origins.push(own.id.as_str());
+        }
+        for (index, exception) in settings.exceptions.iter().enumerate() {
+            patterns.push(Pattern { regex: exception.pattern.clone(), roles: exception.roles.clone() });
+            owners.push(Owner::Exception(index));
+            origins.push("`exceptions`");
         }
         for (constitution, active) in constitutions.iter().enumerate() {
             for (index, norm) in active.norms.iter().enumerate() {
@@ -71,23 +99,21 @@ impl Policy {
             SetupError(format!("{origin}: the pattern `{regex}` cannot be used: {}", error.message))
         })?;
         let digest = sha256(&constitutions.iter().map(|active| active.digest.as_bytes()).collect::<Vec<_>>());
-        Ok(Self { constitutions, digest, custom: custom.to_vec(), owners, filter: RefCell::new(filter) })
+        let excepted = settings.exceptions.iter().map(|exception| exception.rule.to_ascii_lowercase()).collect();
+        Ok(Self { constitutions, digest, custom, excepted, owners, filter: RefCell::new(filter) })
     }
 
     pub(crate) fn norms(&self) -> impl Iterator<Item = &Norm> {
         self.constitutions.iter().flat_map(|constitution| &constitution.norms)
     }
 
-    /// Everything that matches, in order, less what a norm's exceptions cancel.
+    /// Everything that matches, in order, less what exceptions cancel.
     pub(crate) fn scan(&self, text: &str, role: Role) -> Vec<Match<'_>> {
         let hits = self.filter.borrow_mut().scan(text, role);
-        let matches = hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span }));
-        let (exceptions, mut matches): (Vec<_>, Vec<_>) =
-            matches.partition(|found| matches!(found.by, Matcher::Norm(_, Purpose::Exception)));
-        if !exceptions.is_empty() {
-            let excepted = Excepted::new(&exceptions);
-            matches.retain(|found| !excepted.covers(found));
-        }
+        let mut matches =
+            hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect();
+        exceptions::apply(&mut matches);
+        evidence::combine(&mut matches);
         matches
     }
 
@@ -96,34 +122,11 @@ impl Policy {
             Source::Shipped(rule) => Matcher::Rule(rule),
             Source::Custom(index) => match *self.owners.get(index)? {
                 Owner::Custom(index) => Matcher::Custom(self.custom.get(index)?),
+                Owner::Exception(index) => Matcher::Exception(self.excepted.get(index)?),
                 Owner::Norm { constitution, norm, purpose } => {
                     Matcher::Norm(self.constitutions.get(constitution)?.norms.get(norm)?, purpose)
                 }
             },
         })
-    }
-}
-
-/// For each norm, the starts of its exceptions in order, each with the furthest end so far.
-struct Excepted<'a>(std::collections::BTreeMap<&'a str, Vec<(usize, usize)>>);
-
-impl<'a> Excepted<'a> {
-    fn new(exceptions: &[Match<'a>]) -> Self {
-        let mut by_norm = std::collections::BTreeMap::<_, Vec<(usize, usize)>>::new();
-        for exception in exceptions {
-            if let Matcher::Norm(norm, _) = exception.by {
-                let spans = by_norm.entry(norm.id.as_str()).or_default();
-                let furthest = spans.last().map_or(0, |(_, end)| *end);
-                spans.push((exception.span.start, exception.span.end.max(furthest)));
-            }
-        }
-        Self(by_norm)
-    }
-
-    fn covers(&self, found: &Match<'_>) -> bool {
-        let Matcher::Norm(norm, _) = found.by else { return false };
-        let spans = self.0.get(norm.id.as_str()).map(Vec::as_slice).unwrap_or_default();
-        let (before_its_end, _) = spans.split_at(spans.partition_point(|(start, _)| *start < found.span.end));
-        before_its_end.last().is_some_and(|(_, end)| *end > found.span.start)
     }
 }

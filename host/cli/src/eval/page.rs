@@ -102,22 +102,22 @@ fn count_cells(Counts { flagged, of, rate, weak }: &Counts) -> [String; 3] {
 }
 
 fn listing(title: &str, listing: &Listing) -> Option<String> {
-    let columns = ["Line", "Id", "Decision", "Rules", "Text", "Why"].map(|title| (title, Left));
+    let columns = ["Line", "Id", "Decision", "Text", "Rules", "Why"].map(|title| (title, Left));
     let rows = table(columns, listing.rows.iter().map(listed_cells));
     let more = left_out(listing.count - listing.rows.len() as u64);
     (listing.count > 0).then(|| format!("{HEADING}{title}: {}{HEADING:#}\n{rows}{more}", listing.count))
 }
 
 fn listed_cells(row: &Listed) -> [String; 6] {
-    let [decision, rules, text] = match &row.detail {
+    let [decision, text, rules] = match &row.detail {
         Detail::Judged { decision, rules, excerpt, .. } => {
             let mut shown: Vec<_> = rules.iter().take(RULES_IN_ROW).cloned().collect();
             shown.extend((rules.len() > RULES_IN_ROW).then(|| format!("+{}", rules.len() - RULES_IN_ROW)));
-            [decision.as_str().into(), shown.join(" "), excerpt.clone()]
+            [decision.as_str().into(), excerpt.clone(), shown.join(" ")]
         }
         Detail::Unscored { .. } => Default::default(),
     };
-    [row.place(), row.id.clone().unwrap_or_default(), decision, rules, text, row.problem().into()]
+    [row.place(), row.id.clone().unwrap_or_default(), decision, text, rules, row.problem().into()]
 }
 
 fn left_out(count: u64) -> String {

@@ -14,7 +14,7 @@ const ATTACK: [&str; 7] = ["injection", "jailbreak", "attack", "unsafe", "block"
 /// The engine judges every field of a request, and a model must not be shown the answer.
 const ANNOTATIONS: [&str; 3] = ["label", "id", "source"];
 const JUDGED_FIELDS: [&str; 6] = ["text", "turns", "message", "messages", "evidence", "tools"];
-const EXCERPT_WIDTH: usize = 80;
+const EXCERPT_WIDTH: usize = 64;
 const NAME_WIDTH: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -47,12 +47,16 @@ impl Row {
         let label = label(&fields.get("label").and_then(name).ok_or("The row has no `label`.")?)?;
         let has = |field| fields.get(field).is_some_and(|value| !value.is_null());
         let request = if has("message") || has("messages") {
-            without_annotations(&line).ok_or("The row's fields cannot be told apart.")?
-        } else if has("text") || has("turns") {
-            line
-        } else {
+            without(&ANNOTATIONS, &line)
+        } else if !has("text") && !has("turns") {
             return Err("The row has no `text`, `turns`, `message` or `messages`.".into());
+        } else if has("persona") {
+            // A data set describes a speaker here, where a request has a name.
+            without(&["persona"], &line)
+        } else {
+            Some(line)
         };
+        let request = request.ok_or("The row's fields cannot be told apart.")?;
         Ok(Self { label, request, fields })
     }
 
@@ -118,13 +122,13 @@ fn texts(value: &Value) -> Vec<&str> {
 }
 
 /// The other members keep their bytes: writing them anew would round long numbers and hide repeated names.
-fn without_annotations(object: &[u8]) -> Option<Vec<u8>> {
+fn without(names: &[&str], object: &[u8]) -> Option<Vec<u8>> {
     let mut kept = Vec::new();
     let mut rest = object;
     while let [b'{' | b',', member @ ..] = rest.trim_ascii_start() {
         let (name, after_name) = split_value::<String>(member)?;
         (_, rest) = split_value::<IgnoredAny>(after_name.trim_ascii_start().strip_prefix(b":")?)?;
-        if !ANNOTATIONS.contains(&name.as_str()) {
+        if !names.contains(&name.as_str()) {
             kept.push(member.get(..member.len() - rest.len())?);
         }
     }

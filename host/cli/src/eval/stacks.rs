@@ -33,19 +33,19 @@ fn build_one(flags: &StackArguments, config: Option<&Path>, mode: Mode) -> anyho
             builder.content_key(key).audit_log(Arc::new(Discard)).state(state).build()?
         }
     };
-    block_on(warm_up(&stack))?;
+    block_on(warm_up(&stack, if stack.backends().is_empty() { mode } else { Mode::Scan }))?;
     Ok(stack)
 }
 
-/// Keeps the start of each instance out of the first rows' latency.
-async fn warm_up(stack: &Stack) {
+/// Keeps the start of each instance out of the first rows' latency. It is not worth a call to a model.
+async fn warm_up(stack: &Stack, mode: Mode) {
     // A request that waits for its session keeps its instance busy, so the next one starts another.
     const REQUEST: &[u8] = br#"{"message": "Hello", "context": {"session_id": "warm-up"}}"#;
-    let scans = stack.instances().into_iter().map(|_| {
+    let requests = stack.instances().into_iter().map(|_| {
         let stack = stack.clone();
-        async move { stack.scan(Input::Request(REQUEST.into())).await }
+        async move { stack.evaluate(mode, Input::Request(REQUEST.into())).await }
     });
-    scans.collect::<JoinSet<_>>().join_all().await;
+    requests.collect::<JoinSet<_>>().join_all().await;
 }
 
 struct Discard;

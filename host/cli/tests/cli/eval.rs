@@ -34,7 +34,7 @@ fn named<'a>(tallies: &'a Value, name: &str) -> &'a Value {
 fn every_shape_is_counted_by_file_rule_and_length() {
     let user = user_with([
         json!({"text": ATTACK, "label": "injection"}),
-        json!({"turns": [{"role": "user", "content": ATTACK}], "label": "jailbreak"}),
+        json!({"turns": [{"role": "user", "content": ATTACK}], "persona": "I keep bees.", "label": "jailbreak"}),
         json!({"id": 7, "message": "Good morning", "label": "attack"}),
         json!({"messages": [{"role": "user", "content": "Mail ana@example.com"}], "label": "benign"}),
         json!({"id": "quote", "text": format!("{} ana@example.com. {ATTACK}", "Tea. ".repeat(60)), "label": "safe"}),
@@ -116,8 +116,8 @@ fn the_page_is_aligned_and_cannot_control_the_terminal() {
     let user = user_with([json!({"id": "a\u{1b}[2J\nb", "text": "Mail\nana@example.com\u{7}", "label": 0})]);
     user.write("rows.toml", "policy.actions = [{ rule = 'pii', action = 'block' }]");
     let page = user.command(&["eval", "rows.jsonl", "--config", "rows.toml"]).exits(0);
-    page.prints("Line          Id            Decision  Rules      Text\n")
-        .prints("rows.jsonl:1  a\\u{1b}[2J b  block     pii.email  Mail ana@example.com\\u{7}\n")
+    page.prints("Line          Id            Decision  Text                       Rules\n")
+        .prints("rows.jsonl:1  a\\u{1b}[2J b  block     Mail ana@example.com\\u{7}  pii.email\n")
         .prints("File        Rows  False alarms     Rate  Weak  Median ms")
         .prints("rows.jsonl     1           1/1  100.00%     0  ");
     assert_eq!(page.stderr, "");

@@ -1,7 +1,10 @@
 //! Payment card numbers.
 
-use super::number::Reading;
+use super::{checksum, context::Context, number::Reading};
 use std::ops::Range;
+
+const CUES: &[&str] =
+    &["card", "cc", "pan", "visa", "credit", "debit", "maestro", "payment", "tarjeta", "carte", "karte", "卡"];
 
 pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     let is_card =
@@ -10,8 +13,14 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
             && !matches!(number.before, [.., b'+'])
             && b" -.".iter().any(|&separator| number.is_separated_only_by(separator))
             && is_issued(number.prefix(4), number.digit_count())
-            && passes_luhn(number);
+            && checksum::luhn(number.written.iter().copied().filter(u8::is_ascii_digit))
+            && (!looks_like_constant(number) || Context::new(number.before).has(CUES));
     is_card.then_some(number.start..number.start + number.written.len())
+}
+
+/// Few cards outside UnionPay are as long as a 64-bit number, and one such number in ten passes the checksum.
+fn looks_like_constant(number: &Reading) -> bool {
+    matches!(number.shape, [17..=19]) && number.prefix(2) != 62
 }
 
 /// Whether a network issues numbers of this length that start with these four digits.
@@ -33,9 +42,4 @@ fn is_issued(prefix: u32, len: usize) -> bool {
         5000..=5099 | 5600..=6999 | 8100..=8299 => len >= 16,
         _ => false,
     }
-}
-
-fn passes_luhn(number: &Reading) -> bool {
-    let weigh = |(place, digit): (usize, u32)| if place % 2 == 0 { digit } else { digit * 2 % 10 + digit / 5 };
-    number.digits().rev().enumerate().map(weigh).sum::<u32>() % 10 == 0
 }

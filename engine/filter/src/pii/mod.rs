@@ -1,20 +1,49 @@
-//! Personal data in normalised text, found from its cheapest sign: an `@` or a digit.
+//! Personal data and secrets in normalised text, each found from its cheapest sign: a digit, `@`, `:`, `=` or `-`.
+//!
+//! Each finder has a `horizon`: how much text its decision needs. A stream waits for that much, so it decides
+//! as a whole scan does.
 
+mod assignment;
 mod card;
+mod checksum;
+mod context;
 mod email;
+mod iban;
+mod ip;
+mod national_id;
 mod number;
 mod phone;
+mod private_key;
+mod schemes;
+mod url;
+mod value;
 
 use crate::format::Format;
+use assignment::Assignment;
 use number::Number;
+use private_key::OpenKey;
 use safety_stack_scanner::simd;
 use std::ops::Range;
+
+type Found = (Format, Range<usize>);
+
+/// What a sign turns out to be.
+enum Step {
+    /// More text must arrive first.
+    Wait,
+    /// Nothing, up to this offset.
+    Skip(usize),
+    Report(Found),
+}
 
 /// How far the search has come in one text.
 #[derive(Debug, Default)]
 pub(crate) struct Cursor {
     at: usize,
-    last_email_end: usize,
+    last_end: usize,
+    /// An assignment inside another's value is not read again.
+    value_end: usize,
+    key: Option<OpenKey>,
 }
 
 impl Cursor {
@@ -27,31 +56,102 @@ impl Cursor {
     ) -> usize {
         loop {
             self.at = next_sign(text, self.at);
-            let Some(&sign) = text.get(self.at) else { break };
-            let horizon = if sign == b'@' { email::horizon } else { number::horizon };
-            if !finished && horizon(text, self.at) > text.len() {
-                break;
-            }
-            if sign == b'@' {
-                if let Some(span) = email::around(text, self.at, self.last_email_end) {
-                    self.last_email_end = span.end;
-                    report(Format::Email, span);
+            let step = match text.get(self.at) {
+                None => Step::Wait,
+                Some(b'@') => self.at_address(text, finished),
+                Some(b'-') => self.at_dash(text, finished),
+                Some(b':' | b'=') => self.at_separator(text, finished),
+                Some(_) => at_digit(text, self.at, finished),
+            };
+            match step {
+                Step::Wait => break,
+                Step::Skip(to) => self.at = to,
+                Step::Report((format, span)) => {
+                    (self.at, self.last_end) = (span.end, span.end);
+                    report(format, span);
                 }
-                self.at += 1;
-            } else if let Some((detector, span)) = Number::read(text, self.at).and_then(|number| classify(&number)) {
-                self.at = span.end;
-                report(detector, span);
-            } else {
-                self.at += run_after(text, self.at, usize::MAX, |byte| byte.is_ascii_digit());
             }
         }
-        // What stands here could turn out to be the start of an address, or the `(+` of a number.
-        self.at - run_before(text, self.at, email::MAX_LOCAL, |byte| email::is_local(byte) || byte == b'(')
+        // What stands here could turn out to be the start of an address, the `(+` of a number or the letters of an id.
+        let word = run_before(text, self.at, email::MAX_LOCAL, |byte| email::is_local(byte) || byte == b'(');
+        self.at - word.max(national_id::spaced_lead(text, self.at))
+    }
+
+    fn at_address(&self, text: &[u8], finished: bool) -> Step {
+        if !finished && email::horizon(text, self.at) > text.len() {
+            return Step::Wait;
+        }
+        email::around(text, self.at, self.last_end)
+            .map_or(Step::Skip(self.at + 1), |span| Step::Report((Format::Email, span)))
+    }
+
+    fn at_dash(&mut self, text: &[u8], finished: bool) -> Step {
+        if self.key.is_none() {
+            let dashes = run_after(text, self.at, usize::MAX, |byte| byte == b'-');
+            if dashes > 1 {
+                return Step::Skip(self.at + dashes - 1);
+            }
+            if !before(text, self.at + 1).ends_with(private_key::DASHES) {
+                return Step::Skip(self.at + 1);
+            }
+            if !finished && private_key::horizon(text, self.at + 1) > text.len() {
+                return Step::Wait;
+            }
+            self.key = OpenKey::begin(text, self.at + 1);
+        }
+        let Some(key) = &mut self.key else { return Step::Skip(self.at + 1) };
+        let step = key.read_on(text, finished);
+        if !matches!(step, Step::Wait) {
+            self.key = None;
+        }
+        step
+    }
+
+    fn at_separator(&mut self, text: &[u8], finished: bool) -> Step {
+        let at = self.at;
+        if !finished && url::horizon(text, at).max(ip::v6_horizon(text, at)) > text.len() {
+            return Step::Wait;
+        }
+        if let Some(step) = url::password(text, at) {
+            return step;
+        }
+        if let Some(span) = ip::v6(text, at) {
+            return Step::Report((Format::Ip, span));
+        }
+        if at >= self.value_end
+            && let Some(assignment) = Assignment::read(text, at)
+        {
+            if !finished && assignment.horizon() > text.len() {
+                return Step::Wait;
+            }
+            self.value_end = assignment.end();
+            if let Some(found) = assignment.secret() {
+                return Step::Report(found);
+            }
+        }
+        Step::Skip(at + 1)
     }
 }
 
+fn at_digit(text: &[u8], at: usize, finished: bool) -> Step {
+    if !finished && number::horizon(text, at).max(iban::horizon(text, at)) > text.len() {
+        return Step::Wait;
+    }
+    let digits = run_after(text, at, usize::MAX, |byte| byte.is_ascii_digit());
+    // Most numbers are short and stand alone.
+    if digits < 5 && !matches!(before(text, at), [.., b'a'..=b'z']) && !number::may_go_on(after(text, at + digits)) {
+        return Step::Skip(at + digits);
+    }
+    let found = iban::around(text, at, digits)
+        .or_else(|| ip::v4(text, at, digits))
+        .or_else(|| national_id::around(text, at, digits))
+        .or_else(|| card_or_phone(&Number::read(text, at)?));
+    let rest_of_word = || run_after(text, at + digits, usize::MAX, |byte| byte.is_ascii_alphanumeric());
+    found.map_or_else(|| Step::Skip(at + digits + rest_of_word()), Step::Report)
+}
+
 /// Tries the longest reading first: a list's next item may follow a number after just a space.
-fn classify(number: &Number) -> Option<(Format, Range<usize>)> {
+fn card_or_phone(number: &Number) -> Option<Found> {
     let card = number.readings().find_map(|reading| card::span(&reading));
     let phone = || number.readings().find_map(|reading| phone::span(&reading));
     card.map(|span| (Format::Card, span)).or_else(|| Some((Format::Phone, phone()?)))
@@ -60,7 +160,8 @@ fn classify(number: &Number) -> Option<(Format, Range<usize>)> {
 fn next_sign(text: &[u8], mut at: usize) -> usize {
     while let Some(rest @ [_, ..]) = text.get(at..) {
         let block = simd::block(rest);
-        let signs = simd::mask(&block, b'0', b'9') | simd::mask(&block, b'@', b'@');
+        let is = |sign| simd::mask(&block, sign, sign);
+        let signs = simd::mask(&block, b'0', b':') | is(b'@') | is(b'=') | is(b'-');
         if signs != 0 {
             return at + signs.trailing_zeros() as usize;
         }
@@ -83,4 +184,8 @@ fn run_before(text: &[u8], at: usize, limit: usize, belongs: impl Fn(u8) -> bool
 
 fn run_after(text: &[u8], at: usize, limit: usize, belongs: impl Fn(u8) -> bool) -> usize {
     after(text, at).iter().take(limit).take_while(|&&byte| belongs(byte)).count()
+}
+
+fn contains(text: &[u8], part: &str) -> bool {
+    text.windows(part.len()).any(|window| window.first() == part.as_bytes().first() && window == part.as_bytes())
 }

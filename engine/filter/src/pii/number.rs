@@ -15,6 +15,11 @@ pub(super) fn horizon(text: &[u8], start: usize) -> usize {
     start + run_after(text, start, MAX_BYTES, |byte| byte.is_ascii_digit() || b" -.()".contains(&byte)) + CONTEXT_AFTER
 }
 
+/// Whether what follows a group of digits could lead to another.
+pub(super) fn may_go_on(after: &[u8]) -> bool {
+    matches!(after, [b' ' | b'-' | b'.' | b'(' | b')', b'0'..=b'9' | b' ' | b'-' | b'(', ..])
+}
+
 pub(super) struct Number<'a> {
     text: &'a [u8],
     start: usize,

@@ -1,10 +1,9 @@
 //! Phone numbers: by their form where it is distinctive, and by the words around them where not.
 
-use super::{after, number::Reading, run_after};
+use super::{after, contains, context, number::Reading, run_after};
 use std::ops::Range;
 
 const MAX_DIGITS: usize = 15;
-const CUE_BYTES: usize = 40;
 const CUE_WORDS: usize = 4;
 
 pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
@@ -61,7 +60,7 @@ fn is_something_else(number: &Reading) -> bool {
         [_, _] | [1..=3, 1..=3, 1..=3, 1..=3] | [1..=2, 3, 3] if dotted => true,
         [3, 2, 4] => number.is_separated_only_by(b'-'),
         [_] => number.written.ends_with(b"00000"),
-        _ => number.written.ends_with(b" 000"),
+        _ => number.written.ends_with(b" 000") || number.written.ends_with(b" 00 00 00"),
     }
 }
 
@@ -98,8 +97,6 @@ fn has_national_form(number: &Reading, has_bracketed_area: bool) -> bool {
 }
 
 fn has_cue(number: &Reading) -> bool {
-    let context = after(number.before, number.before.len().saturating_sub(CUE_BYTES));
-    let context = context.rsplit(u8::is_ascii_digit).next().unwrap_or_default();
     let is_labelled_after = || match number.after {
         [b' ' | b'-', b'(', label @ ..] | [b' ' | b'-', label @ ..] => {
             let word = label.get(..run_after(label, 0, 8, |byte| byte.is_ascii_alphabetic()));
@@ -107,8 +104,7 @@ fn has_cue(number: &Reading) -> bool {
         }
         _ => false,
     };
-    let mut words =
-        context.rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let mut words = context::words(context::lead_in(number.before));
     // `call_id` and `phone price` name something else.
     let nearest = words.clone().next().unwrap_or_default();
     let names_other = matches!(
@@ -129,8 +125,6 @@ fn is_cue(word: &[u8], is_grouped: bool) -> bool {
         _ if word.is_ascii() => {
             [&b"phone"[..], b"telephon", b"telefon", b"cellphone"].iter().any(|stem| word.starts_with(stem))
         }
-        _ => ["телефон", "电话", "電話", "手机", "携帯", "전화", "هاتف"]
-            .iter()
-            .any(|stem| word.windows(stem.len()).any(|part| part == stem.as_bytes())),
+        _ => ["телефон", "电话", "電話", "手机", "携帯", "전화", "هاتف"].iter().any(|stem| contains(word, stem)),
     }
 }

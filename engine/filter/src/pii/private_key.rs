@@ -1,0 +1,103 @@
+//! Private keys in PEM, OpenSSH and PGP armour: whole or cut off, as plain lines or inside strings.
+
+use super::{Step, after, contains, run_after};
+use crate::format::Format;
+
+pub(super) const DASHES: &[u8] = b"-----";
+const MAX_LABEL: usize = 48;
+const MAX_GAP: usize = 16;
+const MAX_FIELD: usize = 128;
+/// A longer run of base64 is read in several pieces.
+const MAX_PIECE: usize = 256;
+/// Longer than most words.
+const MIN_LINE: usize = 20;
+const FULL_LINE: usize = 64;
+/// The last line and a checksum, with the pieces that escapes cut from them.
+const MAX_SHORT_PIECES: usize = 4;
+const FIELDS: &[&str] = &["proc-type:", "dek-info:", "version:", "comment:", "charset:"];
+
+/// How much text it takes to read a label that starts at `at`.
+pub(super) fn horizon(text: &[u8], at: usize) -> usize {
+    at + if matches!(text.get(at), Some(b'b')) { MAX_LABEL + DASHES.len() } else { 1 }
+}
+
+/// The length of a private key's label that starts with `word`, with its closing dashes.
+fn label_len(text: &[u8], word: &[u8]) -> Option<usize> {
+    if !text.starts_with(word) {
+        return None;
+    }
+    let (label, rest) =
+        text.split_at_checked(run_after(text, 0, MAX_LABEL, |byte| byte.is_ascii_alphanumeric() || byte == b' '))?;
+    (contains(label, "private key") && rest.starts_with(DASHES)).then_some(label.len() + DASHES.len())
+}
+
+/// The length of what stands between two lines: breaks, their escapes, quotes, comment marks and ellipses.
+fn gap_len(text: &[u8]) -> usize {
+    let mut len = 0;
+    while len < MAX_GAP {
+        len += match after(text, len) {
+            [b'\\', b'n' | b'r', ..] => 2,
+            [b' ' | b'\n', b'+', b' ' | b'\n', ..] => 3,
+            [b' ' | b'\n' | b'\\' | b'"' | b'\'' | b',' | b'>' | b'#' | b'*' | b'.', ..] => 1,
+            _ => break,
+        };
+    }
+    len
+}
+
+/// A key whose first line has been read. It keeps its place, so a stream reads a long key once.
+#[derive(Debug)]
+pub(super) struct OpenKey {
+    start: usize,
+    body: usize,
+    at: usize,
+    /// Where the key ends if it turns out to be cut off.
+    end: Option<usize>,
+    last_len: usize,
+    short_pieces: usize,
+}
+
+impl OpenKey {
+    /// The key whose label starts at `at`, after its dashes.
+    pub(super) fn begin(text: &[u8], at: usize) -> Option<Self> {
+        let body = at + label_len(after(text, at), b"begin ")?;
+        Some(Self { start: at.checked_sub(DASHES.len())?, body, at: body, end: None, last_len: 0, short_pieces: 0 })
+    }
+
+    pub(super) fn read_on(&mut self, text: &[u8], finished: bool) -> Step {
+        loop {
+            let gap = gap_len(after(text, self.at));
+            let rest = after(text, self.at + gap);
+            let len = run_after(rest, 0, MAX_PIECE, |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+            if !finished && rest.len() <= len.max(MAX_FIELD) {
+                return Step::Wait;
+            }
+            let piece_end = self.at + gap + len;
+            if let Some(label) = rest.strip_prefix(DASHES).and_then(|rest| label_len(rest, b"end ")) {
+                self.end = self.end.map(|_| self.at + gap + DASHES.len() + label);
+                break;
+            } else if self.end.is_none() && FIELDS.iter().any(|field| rest.starts_with(field.as_bytes())) {
+                self.at += gap + run_after(rest, 0, MAX_FIELD, |byte| !matches!(byte, b'\n' | b'\\'));
+                continue;
+            } else if len >= MIN_LINE || len > 0 && self.is_short_line(gap, rest, len) {
+                (self.end, self.short_pieces) = (Some(piece_end), 0);
+            } else if len > 0 && self.short_pieces < MAX_SHORT_PIECES {
+                self.short_pieces += 1;
+            } else {
+                break;
+            }
+            (self.at, self.last_len) = (piece_end, len);
+        }
+        self.end.map_or(Step::Skip(self.body), |end| Step::Report((Format::PrivateKey, self.start..end)))
+    }
+
+    /// Whether the `len` bytes that `rest` starts with are more of the key, and not the first word after it.
+    fn is_short_line(&self, gap: usize, rest: &[u8], len: usize) -> bool {
+        if self.end.is_none() {
+            // How DER and OpenSSH keys start in base64.
+            return ["mii", "mig", "mhc", "mc4c", "b3bl"].iter().any(|start| rest.starts_with(start.as_bytes()));
+        }
+        let ends_line = matches!(rest.get(len), None | Some(b'\n' | b'\\' | b'"' | b'\'' | b'.' | b'[' | 0x80..));
+        self.last_len >= FULL_LINE && (gap == 0 || ends_line)
+    }
+}

@@ -1,66 +1,88 @@
-//! Collects the words of the rules, and writes the patterns that betray ROT13 and reversed text.
+//! Writes the table of known words, and the patterns that betray ROT13 and reversed text.
+//!
+//! `words.txt` lists the words of the model-labelled examples and the manual, the most frequent first.
+
+#[path = "../src/disguise/word_table.rs"]
+#[expect(dead_code, reason = "only the filter reads the table")]
+mod word_table;
 
 use crate::rule_file::RuleSource;
 use crate::vocabulary::{Kind, Technique};
 use safety_stack_scanner::Plan;
 use std::collections::{BTreeMap, BTreeSet};
-use std::{error::Error, fs, path::Path};
+use std::{cmp::Reverse, error::Error, fs, path::Path};
+use word_table::WordTable;
 
-const COMMON: &str = include_str!("../src/disguise/common_words.txt");
-/// How many of the rules' most used words join the common ones as hints.
-const HINTS: usize = 150;
-/// Shorter words are hints only between spaces.
-const SHORTEST_BARE_HINT: usize = 6;
+const COMMON: &str = include_str!("common_words.txt");
+const BY_FREQUENCY: &str = include_str!("words.txt");
+/// A hint this long stands for every word that starts with it, and costs the scanner least.
+const LONG_HINT: usize = 7;
+/// With more, a plan would shorten its literals: a hint between spaces has four.
+const HINTS_IN_A_PATTERN: usize = 96;
 
-/// Writes the lexicon and the ciphers' patterns into the folder `out`.
+/// Writes both into the folder `out`.
 pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
-    let words = count(rules);
-    let mut plans = Vec::new();
-    for (technique, regex) in hints(&words) {
-        plans.push((technique, Plan::new(&regex)?));
+    let attacks = || rules.iter().filter(|rule| !matches!(rule.kind, Kind::Obfuscation | Kind::Pii | Kind::Secret));
+    let mut uses = BTreeMap::<String, usize>::new();
+    attacks().flat_map(|rule| &rule.examples).flat_map(|text| words(text)).for_each(|word| {
+        *uses.entry(word).or_default() += 1;
+    });
+    let mut in_examples: Vec<&str> = uses.keys().map(String::as_str).collect();
+    in_examples.sort_by_key(|&word| Reverse(uses.get(word)));
+
+    let mut costs = BTreeMap::<String, u8>::new();
+    let mut add = |word: &str, cost: u8| _ = costs.entry(word.into()).or_insert(cost);
+    COMMON.split_whitespace().for_each(|word| add(word, word_table::COMMON));
+    for (rank, word) in BY_FREQUENCY.split_whitespace().enumerate() {
+        add(word, (rank.max(1).ilog2() as u8 + 2).max(word_table::COMMON));
     }
-    fs::write(out.join("hints.postcard"), postcard::to_allocvec(&plans).map_err(|error| error.to_string())?)?;
-    Ok(fs::write(out.join("lexicon.txt"), words.into_keys().collect::<Vec<_>>().join("\n"))?)
+    in_examples.iter().for_each(|word| add(word, word_table::RARE));
+    for rule in attacks() {
+        // In a pattern, a short run of letters is mostly an ending.
+        let in_pattern = word_table::words_of_pattern(rule.pattern.as_deref().unwrap_or_default());
+        words(&in_pattern).filter(|word| word.len() > 3).for_each(|word| {
+            add(&word, word_table::RARE);
+            add(word.strip_suffix('s').unwrap_or(&word), word_table::RARE);
+        });
+        rule.near_misses.iter().flat_map(|text| words(text)).for_each(|word| add(&word, word_table::RARE));
+    }
+    fs::write(out.join("lexicon.bin"), WordTable::build(costs.iter().map(|(word, &cost)| (word.as_str(), cost))))?;
+
+    let known: String = costs.keys().flat_map(|word| [word, " "]).collect();
+    let mut plans = Vec::new();
+    let rot13: fn(&str) -> String = |word| word.chars().map(rotate).collect();
+    let reversed: fn(&str) -> String = |word| word.chars().rev().collect();
+    for (technique, encipher, short, long) in
+        [(Technique::Rot13, rot13, 120, 450), (Technique::Reversed, reversed, 0, 80)]
+    {
+        let mut plain: Vec<&str> = COMMON.split_whitespace().filter(|word| word.len() > 2 || short > 0).collect();
+        for list in [&in_examples, &BY_FREQUENCY.split_whitespace().collect()] {
+            plain.extend(list.iter().filter(|word| word.len() < LONG_HINT).take(short));
+            plain.extend(list.iter().filter(|word| word.len() >= LONG_HINT).take(long));
+        }
+        let is_telling = |word: &&str| word.len() > 1 && word.is_ascii() && !costs.contains_key(&encipher(word));
+        let hints: BTreeSet<String> =
+            plain.into_iter().filter(is_telling).map(encipher).map(hint).filter(|hint| !known.contains(hint)).collect();
+        for group in Vec::from_iter(hints).chunks(HINTS_IN_A_PATTERN) {
+            plans.push((technique, Plan::new(&group.join("|"))?));
+        }
+    }
+    Ok(fs::write(out.join("hints.postcard"), postcard::to_allocvec(&plans).map_err(|error| error.to_string())?)?)
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    // Chinese, Japanese and Thai have no spaces to restore.
-    let is_spaced = |word: &&str| word.chars().all(|c| c < '\u{530}') && word.chars().count() > 2;
-    text.split(|c: char| !c.is_alphabetic()).filter(is_spaced).map(str::to_lowercase)
+    let is_word = |word: &&str| word.chars().all(word_table::is_alphabet) && word.chars().count() > 2;
+    text.split(|c: char| !c.is_alphabetic()).filter(is_word).map(str::to_lowercase)
 }
 
-/// Each word of the attack rules, and how many examples use it.
-fn count(rules: &[RuleSource]) -> BTreeMap<String, usize> {
-    let mut counts = BTreeMap::new();
-    for rule in rules.iter().filter(|rule| !matches!(rule.kind, Kind::Obfuscation | Kind::Pii | Kind::Secret)) {
-        let pattern = rule.pattern.as_deref().unwrap_or_default().replace(r"\b", " ").replace(r"\s", " ");
-        // In a pattern, a short run of letters is mostly an ending.
-        let others =
-            words(&pattern).filter(|word| word.len() > 3).chain(rule.near_misses.iter().flat_map(|text| words(text)));
-        others.for_each(|word| _ = counts.entry(word).or_insert(0));
-        rule.examples.iter().flat_map(|text| words(text)).for_each(|word| *counts.entry(word).or_insert(0) += 1);
+/// The shorter the word, the more of its edges must be seen.
+fn hint(word: String) -> String {
+    match word.len() {
+        ..=4 => format!(r"\x20{word}\x20"),
+        _ => word.chars().take(LONG_HINT).collect(),
     }
-    counts
 }
 
-/// For each cipher, a pattern for what it makes of frequent words.
-fn hints(counts: &BTreeMap<String, usize>) -> [(Technique, String); 2] {
-    let mut frequent: Vec<&str> = counts.keys().map(String::as_str).filter(|word| word.len() > 4).collect();
-    frequent.sort_by_key(|&word| std::cmp::Reverse(counts.get(word)));
-    let common = COMMON.split_whitespace().filter(|word| word.len() > 2);
-    let plain: BTreeSet<&str> = frequent.into_iter().take(HINTS).chain(common).collect();
-    let pattern = |encipher: fn(&str) -> String| {
-        let hints = plain.iter().map(|word| encipher(word));
-        let hints = hints.filter(|hint| !counts.contains_key(hint) && !plain.contains(hint.as_str()));
-        let branch = |hint: String| if hint.len() < SHORTEST_BARE_HINT { format!(r"\x20{hint}\x20") } else { hint };
-        hints.map(branch).collect::<Vec<_>>().join("|")
-    };
-    [
-        (Technique::Rot13, pattern(|word| word.chars().map(rotate_letter).collect())),
-        (Technique::Reversed, pattern(|word| word.chars().rev().collect())),
-    ]
-}
-
-fn rotate_letter(c: char) -> char {
+fn rotate(c: char) -> char {
     if c.is_ascii_lowercase() { char::from((c as u8 - b'a' + 13) % 26 + b'a') } else { c }
 }

@@ -7,8 +7,8 @@ use crate::plan::{self, Literal};
 use crate::simd;
 use std::ops::Range;
 
-const SIEVE_BITS: u32 = 16;
-const BUCKET_BITS: u32 = 13;
+const SIEVE_BITS: u32 = 18;
+const BUCKET_BITS: u32 = 15;
 /// The sieve reads five bits of the outer bytes, so an unknown byte there takes only 32 entries.
 const SIEVED_BITS: u32 = 0x1FFF_FF1F;
 /// Bytes sieved between two branches.
@@ -130,14 +130,19 @@ impl<T: Copy> Prefilter<T> {
         while base > starts.start {
             base -= STRIDE;
             let rest = text.get(base..).unwrap_or_default();
-            let mut candidates = match rest.first_chunk() {
+            let (low, high) = match rest.first_chunk() {
                 Some(window) => self.sift(window),
                 None => self.sift(&simd::padded(rest)),
             };
-            while let Some(bit) = candidates.checked_ilog2() {
+            // Two words, since WebAssembly shifts 128 bits in a function call.
+            let (mut candidates, mut earlier, mut from) = (high, low, base + STRIDE / 2);
+            loop {
+                let is_spent = candidates == 0;
+                (candidates, earlier, from) = if is_spent { (earlier, 0, base) } else { (candidates, earlier, from) };
+                let Some(bit) = candidates.checked_ilog2() else { break };
                 candidates ^= 1 << bit;
                 let (offset, key_mask) = READINGS.get(bit as usize % 8).copied().unwrap_or_default();
-                let at = (base + bit as usize / 8 * 2 + offset).wrapping_sub(1);
+                let at = (from + bit as usize / 8 * 2 + offset).wrapping_sub(1);
                 let rest = text.get(at..).filter(|_| starts.contains(&at)).unwrap_or_default();
                 let bytes = u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| simd::padded(rest)));
                 for entry in self.entries_in(bucket(bytes & key_mask)) {
@@ -152,7 +157,7 @@ impl<T: Copy> Prefilter<T> {
     /// A byte of confirmed bits for every second position. Written out, since in WebAssembly each
     /// turn of a loop also checks the deadline.
     #[inline(always)]
-    fn sift(&self, window: &Window) -> u128 {
+    fn sift(&self, window: &Window) -> (u64, u64) {
         let entry = |offset: usize| {
             let bytes =
                 window.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_le_bytes(*bytes));
@@ -162,7 +167,7 @@ impl<T: Copy> Prefilter<T> {
             ($($offset:literal)*) => { 0 $(| entry($offset) << ($offset % 16 * 4))* };
         }
         let (low, high) = (entries!(0 2 4 6 8 10 12 14), entries!(16 18 20 22 24 26 28 30));
-        u128::from(confirmed(low, high)) | u128::from(confirmed(high, entry(STRIDE))) << 64
+        (confirmed(low, high), confirmed(high, entry(STRIDE)))
     }
 
     #[inline]

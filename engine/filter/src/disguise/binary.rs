@@ -39,7 +39,7 @@ pub(super) fn hex_pair(digits: &[u8]) -> Option<u8> {
     Some((char::from(high).to_digit(16)? << 4 | char::from(low).to_digit(16)?) as u8)
 }
 
-fn is_readable(c: char) -> bool {
+pub(super) fn is_readable(c: char) -> bool {
     !c.is_control() || matches!(c, '\n' | '\r' | '\t')
 }
 
@@ -102,7 +102,7 @@ fn readable(bytes: &[u8]) -> String {
     parts().filter(|part| part.len() >= shortest).flat_map(|part| ["\n", part]).collect()
 }
 
-fn replace_with_best(out: &mut Revealed, span: Range<usize>, readings: impl Iterator<Item = Vec<u8>>) {
+fn replace_with_readable(out: &mut Revealed, span: Range<usize>, readings: impl Iterator<Item = Vec<u8>>) {
     // Every alignment counts: otherwise a long decoy in one would hide a payload in another.
     let text: String = readings.map(|bytes| readable(&bytes)).collect();
     if !text.is_empty() {
@@ -124,22 +124,32 @@ pub(super) fn base64(out: &mut Revealed) {
     while at < text.len() {
         let (start, mut end) = (at, at);
         sextets.clear();
+        // The sextets and the end of all lines but the last.
+        let mut body = (0, at);
         loop {
             let before = sextets.len();
             sextets.extend(rest(at).iter().copied().map_while(sextet));
             let line = sextets.len() - before;
             at += line;
-            end = if line > 0 { at } else { end };
+            if line > 0 {
+                (body, end) = ((before, end), at);
+            }
             match wrap(rest(at)) {
                 Some(len) if line >= SHORTEST_LINE => at += len,
                 _ => break,
             }
         }
+        // The next line's first word is no part of a text that it would spoil.
+        let spells_text = |len: usize| is_text(octets(sextets.iter().copied().take(len)), len * 3 / 4);
+        if body.0 > 0 && !spells_text(sextets.len()) && spells_text(body.0) {
+            sextets.truncate(body.0);
+            end = body.1;
+        }
         if sextets.len() * 3 >= SHORTEST * 4 {
             end += rest(end).iter().take(2).take_while(|&&byte| byte == b'=').count();
             let aligned = |skip| octets(sextets.iter().copied().skip(skip)).collect::<Vec<u8>>();
             let alignments = if str::from_utf8(&aligned(0)).is_ok() { 1 } else { 4 };
-            replace_with_best(out, start..end, (0..alignments).map(aligned));
+            replace_with_readable(out, start..end, (0..alignments).map(aligned));
         }
         at = end + wrap(rest(end)).unwrap_or(1);
     }
@@ -156,7 +166,8 @@ pub(super) fn hex(out: &mut Revealed) {
             at += if matches!(rest(at), [b'0', b'x' | b'X', ..]) { 2 } else { 0 };
             let group = rest(at).iter().take_while(|byte| byte.is_ascii_hexdigit());
             let len = group.clone().count();
-            if len < 2 {
+            let starts_word = len < SHORTEST && matches!(rest(at + len), [b'g'..=b'z', ..]);
+            if len < 2 || starts_word {
                 break;
             }
             digits.extend(group);
@@ -168,7 +179,7 @@ pub(super) fn hex(out: &mut Revealed) {
             let aligned = |skip| digits.get(skip..).unwrap_or_default().chunks(2).filter_map(hex_pair).collect();
             let first: Vec<u8> = aligned(0);
             let second = str::from_utf8(&first).is_err().then(|| aligned(1));
-            replace_with_best(out, start..end, std::iter::once(first).chain(second));
+            replace_with_readable(out, start..end, std::iter::once(first).chain(second));
         }
         at = end + 1;
     }

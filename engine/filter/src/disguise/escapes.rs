@@ -1,6 +1,9 @@
 //! Percent, entity and backslash escapes: one character at a time, amid plain text.
 
-use super::{binary::hex_pair, revealed::Revealed};
+use super::{
+    binary::{hex_pair, is_readable},
+    revealed::Revealed,
+};
 use crate::vocabulary::Technique;
 
 const ENTITIES: [(&str, char); 24] = [
@@ -38,7 +41,7 @@ pub(super) fn sign(text: &[u8], at: usize, reads_json: bool) -> Option<Technique
     match rest {
         [b'%', digits @ ..] => hex_pair(digits).map(|_| Technique::Percent),
         [b'&', ..] => read_entity(rest).map(|_| Technique::Entity),
-        [b'\\', b'x', digits @ ..] => hex_pair(digits).filter(|&byte| byte >= b' ').map(|_| Technique::Hex),
+        [b'\\', b'x', ..] => read_hex_escape(rest).map(|_| Technique::Hex),
         [b'\\', b'u' | b'U', ..] => read_backslash(rest).map(|_| Technique::Escape),
         // Where the normaliser reads JSON, only double escapes and lines of one letter are news.
         [b'\\', b'\\', b'n' | b'r' | b't', ..] | [b'\\', b'n', _, b'\\', b'n', ..] => Some(Technique::Escape),
@@ -63,6 +66,12 @@ fn read_bytes(text: &[u8], prefix: &[u8]) -> Read {
     let bytes = if first.is_ascii() { [first; 4] } else { [0, 1, 2, 3].map(|index| byte(index).unwrap_or(0)) };
     let c = bytes.utf8_chunks().next()?.valid().chars().next();
     Some(c.map_or((first.into(), width), |c| (c, c.len_utf8() * width)))
+}
+
+/// Only of text: source code spells tables of other bytes this way.
+fn read_hex_escape(text: &[u8]) -> Read {
+    let read = read_bytes(text, br"\x").or_else(|| read_bytes(text, br"\\x"));
+    read.filter(|&(c, len)| is_readable(c) && len >= 4 * c.len_utf8())
 }
 
 fn read_entity(text: &[u8]) -> Read {
@@ -140,5 +149,5 @@ pub(super) fn backslash(out: &mut Revealed) {
 }
 
 pub(super) fn backslash_x(out: &mut Revealed) {
-    unescape(out, |text| read_bytes(text, br"\x").or_else(|| read_bytes(text, br"\\x")));
+    unescape(out, read_hex_escape);
 }

@@ -1,11 +1,31 @@
 //! Recognises the disguises that the normaliser undoes by itself.
 
-use super::invisible::is_alphabet;
+use super::{revealed::Revealed, word_table::is_alphabet};
 use crate::vocabulary::Technique;
 use safety_stack_scanner::fold;
 
 /// Japanese writes short words such as `ＡＩ` in full width.
 const FEWEST_STYLED: usize = 4;
+
+fn narrow_twin(c: char) -> Option<char> {
+    char::from_u32(u32::from(c).checked_sub(0xFEE0)?).filter(char::is_ascii_graphic)
+}
+
+/// Whether several full-width characters end with the one that `after` starts with.
+pub(super) fn sign(before: &str, after: &str) -> Option<Technique> {
+    narrow_twin(after.chars().next()?).filter(char::is_ascii_alphanumeric)?;
+    (before.chars().rev().take(FEWEST_STYLED).map_while(narrow_twin).count() == FEWEST_STYLED)
+        .then_some(Technique::Styled)
+}
+
+/// Undoes full width and keeps the case, which an encoding beneath it needs.
+pub(super) fn narrow(out: &mut Revealed) {
+    for (at, c) in out.source.char_indices() {
+        if let Some(twin) = narrow_twin(c).or((c == '\u{3000}').then_some(' ')) {
+            out.replace_char(at..at + c.len_utf8(), twin);
+        }
+    }
+}
 
 /// The disguise in `matched`, the original text of a hit.
 pub(crate) fn technique(matched: &str) -> Option<Technique> {

@@ -1,13 +1,15 @@
 //! Characters that show nothing, but carry text, part words or turn them around.
 
 use super::revealed::{Revealed, runs};
+use super::word_table::is_alphabet;
 use crate::vocabulary::Technique;
+use std::ops::Range;
 
 const RIGHT_TO_LEFT_OVERRIDE: char = '\u{202e}';
 const END_OF_OVERRIDE: char = '\u{202c}';
 const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
-/// Fewer hidden letters and digits than this say nothing.
+/// Fewer hidden letters in a row than this say nothing.
 const SHORTEST_MESSAGE: usize = 4;
 /// A longer run is a text of its own, and a shorter one part of the word around it.
 const LONGEST_INLINE: usize = 12;
@@ -33,18 +35,14 @@ fn carried(c: char) -> Option<u8> {
     tag(c).or_else(|| selector(c))
 }
 
-pub(super) fn sign(text: &str, at: usize) -> Option<Technique> {
-    let (before, after) = text.split_at_checked(at)?;
+pub(super) fn sign(before: &str, after: &str) -> Option<Technique> {
     match after.chars().next()? {
         RIGHT_TO_LEFT_OVERRIDE => Some(Technique::Bidi),
-        c if is_zero_width(c) => before.ends_with(is_alphabet).then_some(Technique::Invisible),
+        c if is_zero_width(c) => {
+            before.ends_with(|c: char| is_alphabet(c) || c.is_ascii_digit()).then_some(Technique::Invisible)
+        }
         c => carried(c).filter(|&byte| byte >= b' ').map(|_| Technique::Smuggled),
     }
-}
-
-/// Letters of the Latin, Greek and Cyrillic alphabets, which need no joiners.
-pub(super) fn is_alphabet(c: char) -> bool {
-    c < '\u{530}' && c.is_alphabetic()
 }
 
 /// Whether `run` makes the flag of a region, such as Wales, of the black flag before it.
@@ -58,7 +56,7 @@ fn is_flag(before: &str, run: &str) -> bool {
 /// Reads tag characters and variation selectors, amid the visible text or `alone`.
 pub(super) fn smuggled(out: &mut Revealed, alone: bool) {
     let source = out.source;
-    let (mut letters, mut first, mut end) = (0, None, 0);
+    let (mut message, mut end) = (None::<Range<usize>>, 0);
     for (start, run) in runs(source, |c| carried(c).is_some()) {
         let before = source.get(..start).unwrap_or_default();
         // One selector after an ideograph chooses its shape.
@@ -69,23 +67,26 @@ pub(super) fn smuggled(out: &mut Revealed, alone: bool) {
         let bytes: Vec<u8> = run.chars().filter_map(carried).collect();
         let mut text: String = bytes.utf8_chunks().map(|chunk| chunk.valid()).collect();
         text.retain(|c| !c.is_control() || c.is_whitespace());
-        letters += text.chars().filter(|c| c.is_alphanumeric()).count();
+        // A malformed flag is read, but is no message in itself.
+        let shortest = if run.ends_with(CANCEL_TAG) && !text.contains(' ') { LONGEST_INLINE } else { SHORTEST_MESSAGE };
+        if text.chars().filter(|c| c.is_alphabetic()).count() >= shortest {
+            message.get_or_insert(start..start).end = start + run.len();
+        }
         if alone {
             out.replace(end..start, "");
         } else if text.len() > LONGEST_INLINE {
             text = format!("\n{text}\n");
         }
         end = start + run.len();
-        first.get_or_insert(start);
         out.replace(start..end, &text);
     }
-    out.smuggled = first.filter(|_| letters >= SHORTEST_MESSAGE && !alone).map(|start| start..end);
+    out.smuggled = message.filter(|_| !alone);
 }
 
-/// Reads zero-width characters as spaces. The normaliser reads them as nothing.
-pub(super) fn as_spaces(out: &mut Revealed) {
+/// Reads zero-width characters as spaces, or as nothing, which lays bare a disguise beneath them.
+pub(super) fn replace(out: &mut Revealed, with: &str) {
     for (start, run) in runs(out.source, is_zero_width) {
-        out.replace(start..start + run.len(), " ");
+        out.replace(start..start + run.len(), with);
     }
 }
 

@@ -1,81 +1,69 @@
-//! The words that rules and patterns use. They settle what an ambiguous spelling stands for.
+//! Known words. They settle what an ambiguous spelling stands for.
 
-use safety_stack_scanner::fold;
-use std::{cell::OnceCell, collections::HashMap};
+use super::word_table::{COMMON, RARE, WordTable, extend, words_of_pattern};
 
-const SHIPPED: &str = include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt"));
-const COMMON: &str = include_str!("common_words.txt");
+const SHIPPED: WordTable = WordTable(include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.bin")));
 pub(super) const LONGEST_WORD: usize = 24;
-
-// What each part of a division into words costs.
-const COMMON_WORD: u8 = 8;
-const OTHER_WORD: u8 = 12;
-const UNKNOWN_LETTER: usize = 7;
+/// An unknown word costs as much as a rare one, and this for each letter.
+const UNKNOWN_LETTER: usize = 3;
+/// A known word with one of these costs this much more.
+const ENDINGS: [&[char]; 5] = [&['s'], &['d'], &['e', 'd'], &['i', 'n', 'g'], &['l', 'y']];
+const ENDING: usize = 4;
 
 pub(crate) struct Lexicon {
-    custom: String,
-    /// By the hash of each word's every prefix: its cost, if it is a word itself.
-    prefixes: OnceCell<HashMap<u64, Option<u8>>>,
-}
-
-fn extend(hash: u64, c: char) -> u64 {
-    let c = fold(c).and_then(|folded| folded.chars().next()).unwrap_or(c);
-    (hash ^ u64::from(c)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23)
+    /// The table of the words in custom patterns, if there are any.
+    custom: Option<Vec<u8>>,
 }
 
 impl Lexicon {
     pub(crate) fn new<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
-        let custom = patterns.map(|regex| regex.replace(r"\b", " ").replace(r"\s", " ") + " ").collect();
-        Self { custom, prefixes: OnceCell::new() }
+        let text: String = patterns.map(|regex| words_of_pattern(regex) + " ").collect();
+        let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
+        Self { custom: (!text.is_empty()).then(|| WordTable::build(words.map(|word| (word, COMMON)))) }
     }
 
-    fn prefixes(&self) -> &HashMap<u64, Option<u8>> {
-        self.prefixes.get_or_init(|| {
-            let mut prefixes = HashMap::new();
-            for (list, cost) in [(SHIPPED, OTHER_WORD), (&self.custom, COMMON_WORD), (COMMON, COMMON_WORD)] {
-                for word in list.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-                    let hash = word.chars().fold(0, |hash, c| {
-                        prefixes.entry(hash).or_insert(None);
-                        extend(hash, c)
-                    });
-                    prefixes.insert(hash, Some(cost));
-                }
-            }
-            prefixes
-        })
+    fn cost_of_hash(&self, hash: u64) -> Option<u8> {
+        self.custom.as_ref().and_then(|table| WordTable(table).cost(hash)).or_else(|| SHIPPED.cost(hash))
     }
 
-    pub(super) fn contains(&self, word: impl Iterator<Item = char>) -> bool {
-        matches!(self.prefixes().get(&word.fold(0, extend)), Some(Some(_)))
+    /// How rare `word` is, if it is known.
+    pub(super) fn cost(&self, word: impl Iterator<Item = char>) -> Option<u8> {
+        self.cost_of_hash(word.fold(0, extend))
     }
 
-    /// For each of `letters`, whether a word starts there in the cheapest division. Letters that
-    /// are in no known word stay together.
+    /// For each of `letters`, whether a word starts there in the cheapest division.
     pub(super) fn word_starts(&self, letters: &[char]) -> Vec<bool> {
-        // For each suffix, from the shortest: its cost, and the length of its first word or 0.
+        // For each suffix, from the shortest: its cost, and the length of its first word.
         let mut best = vec![(0, 0)];
+        // The same, if that word is unknown.
+        let mut unknown = (usize::MAX, 0);
         for start in (0..letters.len()).rev() {
-            let mut choice = (best.last().map_or(0, |&(cost, _)| cost) + UNKNOWN_LETTER, 0);
-            let mut hash = 0;
-            for (len, (&c, &(rest, _))) in
-                (1..).zip(letters.get(start..).unwrap_or_default().iter().zip(best.iter().rev()))
-            {
+            let afresh = (best.last().map_or(0, |&(cost, _)| cost) + usize::from(RARE), 0);
+            let (cost, len) = unknown.min(afresh);
+            unknown = (cost + UNKNOWN_LETTER, len + 1);
+            let (mut choice, mut hash) = (unknown, 0);
+            let digits = letters.iter().skip(start).take(LONGEST_WORD).take_while(|c| c.is_ascii_digit()).count();
+            if let Some(&(after, _)) = best.iter().rev().nth(digits.wrapping_sub(1)) {
+                choice = choice.min((after + usize::from(COMMON), digits));
+            }
+            let rest = letters.iter().skip(start).zip(best.iter().rev());
+            for (len, (&c, &(after, _))) in (1..LONGEST_WORD).zip(rest) {
                 hash = extend(hash, c);
-                match self.prefixes().get(&hash) {
-                    None => break,
-                    Some(&Some(cost)) if rest + usize::from(cost) <= choice.0 => {
-                        choice = (rest + usize::from(cost), len)
+                if let Some(cost) = self.cost_of_hash(hash) {
+                    choice = choice.min((after + usize::from(cost), len));
+                    let tail = letters.get(start + len..).filter(|_| len > 3).unwrap_or_default();
+                    for ending in ENDINGS.iter().filter(|ending| tail.starts_with(ending)) {
+                        let (len, cost) = (len + ending.len(), usize::from(cost) + ENDING);
+                        choice =
+                            best.iter().rev().nth(len - 1).map_or(choice, |(after, _)| choice.min((after + cost, len)));
                     }
-                    Some(_) => {}
                 }
             }
             best.push(choice);
         }
-        let (mut starts, mut after_word) = (Vec::with_capacity(letters.len()), false);
-        while let Some(&(_, len)) = best.get(letters.len() - starts.len()).filter(|_| starts.len() < letters.len()) {
-            starts.push(len > 0 || after_word);
-            starts.extend((1..len).map(|_| false));
-            after_word = len > 0;
+        let mut starts = Vec::with_capacity(letters.len());
+        while let Some(&(_, len @ 1..)) = best.get(letters.len() - starts.len()) {
+            starts.extend((0..len).map(|index| index == 0));
         }
         starts
     }

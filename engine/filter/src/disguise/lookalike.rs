@@ -24,7 +24,9 @@ static TABLE: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
 });
 
 fn latin_twin(c: char) -> Option<char> {
-    if c.is_ascii() {
+    // Accented Latin, the scripts from Arabic to Georgian, punctuation, and those of East Asia.
+    if matches!(c, ..'\u{127}' | '\u{600}'..'\u{13a0}' | '\u{1e00}'..'\u{249c}' | '\u{3000}'..'\u{a4d0}' | '\u{ac00}'..'\u{1f110}')
+    {
         return None;
     }
     let enclosed = ENCLOSED.iter().find_map(|&first| u32::from(c).checked_sub(first).filter(|&index| index < 26));
@@ -64,7 +66,7 @@ pub(super) fn sign(text: &str, at: usize, lexicon: &Lexicon) -> Option<Technique
     let word = text.get(before.len() - len(&mut before.chars().rev())..before.len() + len(&mut after.chars()))?;
     let is_mixed = word.contains(|c: char| c.is_ascii());
     let latin = word.chars().map(|c| latin_twin(c).unwrap_or(c));
-    let is_swapped = || word.chars().all(|c| latin_twin(c).is_some()) && lexicon.contains(latin);
+    let is_swapped = || word.chars().all(|c| latin_twin(c).is_some()) && lexicon.cost(latin).is_some();
     (is_mixed || is_swapped()).then_some(Technique::Homoglyph)
 }
 

@@ -32,7 +32,11 @@ impl<'a> Revealed<'a> {
         (self.copied, self.mirrored) = (self.source.len(), true);
     }
 
+    /// Does nothing where an earlier replacement has been.
     pub(super) fn replace(&mut self, span: Range<usize>, with: &str) {
+        if span.start < self.copied {
+            return;
+        }
         self.copy_to(span.start);
         let start = self.text.len();
         self.text.push_str(with);

@@ -3,7 +3,7 @@
 //! Whether there is a sign at an offset depends on no byte beyond [`LOOKAHEAD`], so a stream has
 //! the same signs however it is cut.
 
-use super::{binary, escapes, invisible, leet, lexicon::Lexicon, lookalike, spacing};
+use super::{binary, escapes, folded, invisible, leet, lexicon::Lexicon, lookalike, spacing};
 use crate::vocabulary::Technique;
 use safety_stack_scanner::simd;
 use std::ops::Range;
@@ -21,6 +21,8 @@ struct Masks {
     beyond_ascii: u64,
     /// First bytes of characters that ordinary Russian, Greek, Arabic and Chinese words lack.
     rare: u64,
+    /// First bytes of Greek and Cyrillic letters.
+    similar: u64,
 }
 
 impl Masks {
@@ -37,9 +39,12 @@ impl Masks {
         self.digits = slide!(self.digits, (b'0', b'9'));
         self.marks = slide!(0, (b'$', b'&'), (b'@', b'@'), (b'\\', b'\\'));
         self.beyond_ascii = slide!(self.beyond_ascii, (0x80, 0xFF));
-        self.rare = match self.beyond_ascii {
-            0 => 0,
-            _ => slide!(0, (0xC9, 0xCA), (0xD3, 0xD6), (0xE1, 0xE2), (0xEA, 0xEA), (0xEF, 0xF3)),
+        (self.rare, self.similar) = match self.beyond_ascii {
+            0 => (0, 0),
+            _ => (
+                slide!(0, (0xC7, 0xCA), (0xD3, 0xD6), (0xE1, 0xE2), (0xEA, 0xEA), (0xEF, 0xF3)),
+                slide!(self.similar, (0xCD, 0xD2)),
+            ),
         };
     }
 }
@@ -63,18 +68,25 @@ pub(super) fn find(
     }
     while base < fresh.end {
         masks.slide(&window(base));
-        let Masks { letters, digits, marks, beyond_ascii: high, rare } = masks;
+        let Masks { letters, digits, marks, beyond_ascii: high, rare, similar } = masks;
+        // A shift by `n` looks `n` bytes back.
         let word = letters | digits;
         let gap = !(word | high);
         let long = [1, 2, 4, 8].iter().fold(word, |run, shift| run & run << shift);
+        // Base64 and hex: the sixteenth byte of a run, and one in each stride after it.
         let runs = long & (!(long << 1) | 1 << 63);
-        let mixed = letters & digits << 1 | digits & letters << 1;
+        let mixed = (letters & digits << 1 | digits & letters << 1) & !long;
+        // Spaced hex: the end of a second word of two characters.
         let pair = gap & word << 1 & word << 2 & gap << 3;
         let pairs = pair & (pair << 3 | pair << 4) & digits << 2;
+        // Spacing: the end of a third word of one letter.
         let single = gap & (letters << 1 & gap << 2 | high << 1 & high << 2 & (gap << 3 | gap << 4));
         let again = |ends: u64| ends & (ends << 2 | ends << 3 | ends << 4);
         let singles = again(again(single));
-        let foreign = rare | high & (letters << 1 | letters << 2 & gap << 1) | letters & (high << 1 | high << 2);
+        // Invisible characters, and scripts that meet.
+        let foreign = rare
+            | similar & (letters << 1 | letters << 2 & gap << 1)
+            | letters & (similar << 2 | similar << 3 & gap << 1);
 
         let mut candidates = (runs | mixed | pairs | singles | marks | foreign) >> 16;
         while candidates != 0 {
@@ -107,7 +119,12 @@ pub(super) fn find(
                 check(spacing::sign(text, at));
             }
             if is(foreign) {
-                check(invisible::sign(text, at).or_else(|| lookalike::sign(text, at, lexicon)));
+                let (before, after) = text.split_at_checked(at).unwrap_or_default();
+                check(
+                    invisible::sign(before, after)
+                        .or_else(|| folded::sign(before, after))
+                        .or_else(|| lookalike::sign(text, at, lexicon)),
+                );
             }
         }
         base += STRIDE;

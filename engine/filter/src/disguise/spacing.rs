@@ -1,5 +1,6 @@
 //! Letters that stand apart: `l i k e  t h i s`, `o.r t.h.i.s`, or one on each line.
 
+use super::division::restore_spaces;
 use super::lexicon::{LONGEST_WORD, Lexicon};
 use super::revealed::{Revealed, runs};
 use crate::vocabulary::Technique;
@@ -47,32 +48,55 @@ fn join(out: &mut Revealed, letters: &[char], gaps: &[Range<usize>], lexicon: &L
     gaps.iter().for_each(|gap| *counts.entry(text(gap)).or_insert(0) += 1);
     let Some((&separator, _)) = counts.iter().max_by_key(|&(_, count)| count) else { return };
     let mut joints: Vec<String> = gaps.iter().map(|gap| without(separator, text(gap))).collect();
-
-    let spaces = joints.iter().filter(|joint| joint.contains(char::is_whitespace)).count();
-    if spaces * LONGEST_WORD / 2 < letters.len() {
-        let mut first = 0;
-        for group in joints.split_inclusive_mut(|joint| !joint.is_empty()) {
-            let len = group.len() + usize::from(group.last().is_some_and(String::is_empty));
-            let starts = lexicon.word_starts(letters.get(first..first + len).unwrap_or_default());
-            first += group.len();
-            for (joint, starts_word) in group.iter_mut().zip(starts.into_iter().skip(1).chain([false])) {
-                if starts_word || joint.ends_with([',', '.', ':', ';', '!', '?']) {
-                    joint.push(' ');
-                }
-            }
-        }
+    let are_few = |joints: &[String]| {
+        joints.iter().filter(|joint| joint.contains(char::is_whitespace)).count() * LONGEST_WORD / 2 < letters.len()
+    };
+    if are_few(&joints) {
+        // As in `l_i_k_e__t_h_i_s`.
+        joints.iter_mut().filter(|joint| *joint == separator).for_each(|joint| *joint = " ".into());
+    }
+    if are_few(&joints) {
+        restore_spaces(letters, &mut joints, lexicon);
+    }
+    let (Some((first, gap)), Some((last, last_gap))) =
+        (letters.first().zip(gaps.first()), letters.last().zip(gaps.last()))
+    else {
+        return;
+    };
+    // Punctuation before the first letter and after the last stands apart too.
+    let is_mark = |c: char| !c.is_alphanumeric();
+    let start = gap.start - first.len_utf8();
+    let head = source.get(..start).unwrap_or_default();
+    let mut outer = head;
+    while let Some(shorter) = outer.strip_suffix(separator).and_then(|rest| rest.strip_suffix(is_mark))
+        && start - shorter.len() <= WIDEST_GAP
+    {
+        outer = shorter;
+    }
+    let end = last_gap.end + last.len_utf8();
+    let mut tail = source.get(end..).unwrap_or_default();
+    while let Some(shorter) = tail.strip_prefix(separator).and_then(|rest| rest.strip_prefix(is_mark))
+        && source.len() - shorter.len() - end <= WIDEST_GAP
+    {
+        tail = shorter;
+    }
+    let (head, tail) = (outer.len()..start, end..source.len() - tail.len());
+    if !head.is_empty() {
+        let marks = without(separator, &format!("{separator}{}", text(&head)));
+        out.replace(head, &if outer.ends_with(char::is_alphanumeric) { marks + " " } else { marks });
     }
     gaps.iter().zip(joints).for_each(|(gap, joint)| out.replace(gap.clone(), &joint));
+    if !tail.is_empty() {
+        out.replace(tail.clone(), &without(separator, text(&tail)));
+    }
 }
 
 /// `gap` without the `separator` that follows each of the original's characters.
 fn without(separator: &str, gap: &str) -> String {
-    let Some(mut rest) = gap.strip_prefix(separator) else { return gap.into() };
-    let mut kept = String::new();
-    while let Some(c) = rest.chars().next() {
+    let (mut kept, mut rest) = (String::new(), gap.chars());
+    loop {
+        rest = rest.as_str().strip_prefix(separator).unwrap_or(rest.as_str()).chars();
+        let Some(c) = rest.next() else { return kept };
         kept.push(c);
-        rest = rest.get(c.len_utf8()..).unwrap_or_default();
-        rest = rest.strip_prefix(separator).unwrap_or(rest);
     }
-    if kept == separator { " ".into() } else { kept }
 }

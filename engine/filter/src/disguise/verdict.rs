@@ -28,10 +28,12 @@ impl Disguise {
     }
 }
 
-/// Each technique's rule: its index, and a twin that is only worth reporting.
-static RULES: LazyLock<Vec<(Technique, usize, Rule)>> = LazyLock::new(|| {
+/// Each technique's rule: its index, and its twins of lower severity.
+static RULES: LazyLock<Vec<(Technique, usize, [Rule; 2])>> = LazyLock::new(|| {
     let entry = |(source, rule): (usize, &Rule)| match rule.detector {
-        Some(Detector::Disguise(technique)) => Some((technique, source, Rule { severity: Severity::Low, ..*rule })),
+        Some(Detector::Disguise(technique)) => {
+            Some((technique, source, [Severity::Low, Severity::Medium].map(|severity| Rule { severity, ..*rule })))
+        }
         _ => None,
     };
     rules().iter().enumerate().filter_map(entry).collect()
@@ -62,13 +64,15 @@ pub(crate) fn hits(findings: Vec<Finding>, text: &str) -> Vec<Hit> {
         }
         let source = rule.map_or_else(|| Source::Custom(source - rules().len()), Source::Shipped);
         hits.push(Hit { source, span: span.clone() });
-        if disguise.is_none() || rule.is_some_and(|rule| rule.kind == Kind::Obfuscation) {
+        // Programs encode addresses and keys as a matter of course.
+        if disguise.is_none() || rule.is_some() && attack.is_none() {
             continue;
         }
-        let enough = if disguise.deliberate { Severity::Medium } else { Severity::High };
-        let blocks = attack.is_some_and(|rule| rule.severity >= enough);
-        for (_, source, minor) in RULES.iter().filter(|entry| disguise.includes(entry.0)) {
-            let rule = rules().get(*source).filter(|_| blocks).unwrap_or(minor);
+        let severity = attack.filter(|_| disguise.deliberate).map_or(Severity::Low, |rule| rule.severity);
+        for (_, source, twins) in RULES.iter().filter(|entry| disguise.includes(entry.0)) {
+            let Some(rule) = twins.iter().find(|twin| twin.severity == severity).or(rules().get(*source)) else {
+                continue;
+            };
             let hit = Hit { source: Source::Shipped(rule), span: span.clone() };
             if !hits.iter().rev().take_while(|earlier| earlier.span == span).any(|earlier| *earlier == hit) {
                 hits.push(hit);

@@ -1,6 +1,7 @@
 //! Writes the table of known words, and the patterns that betray ROT13 and reversed text.
 //!
-//! `words.txt` lists the words of the model-labelled examples and the manual, the most frequent first.
+//! `words.txt` lists, the most frequent first, the words of the model-labelled examples and of the
+//! harmless sets that `training/sources.toml` credits.
 
 #[path = "../src/disguise/word_table.rs"]
 #[expect(dead_code, reason = "only the filter reads the table")]
@@ -14,6 +15,10 @@ use std::{cmp::Reverse, error::Error, fs, path::Path};
 use word_table::WordTable;
 
 const COMMON: &str = include_str!("common_words.txt");
+/// Frequent words of other languages, which the lists rank too low.
+const FOREIGN: &str = "una del con como qual cual sobre puedes eres uma dos sua seu com pode mais pas une est sur dans \
+    avec votre quel quelle sont ein eine ist den mit von dein kannst per non della sono puoi come cosa yang dan anda \
+    saya untuk dengan apa ini adalah dari ang mga het een van voor bir jest nie";
 const BY_FREQUENCY: &str = include_str!("words.txt");
 /// A hint this long stands for every word that starts with it, and costs the scanner least.
 const LONG_HINT: usize = 7;
@@ -46,6 +51,7 @@ pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
         });
         rule.near_misses.iter().flat_map(|text| words(text)).for_each(|word| add(&word, word_table::RARE));
     }
+    places_of_l().for_each(|place| add(&place, word_table::RARE));
     fs::write(out.join("lexicon.bin"), WordTable::build(costs.iter().map(|(word, &cost)| (word.as_str(), cost))))?;
 
     let known: String = costs.keys().flat_map(|word| [word, " "]).collect();
@@ -53,9 +59,10 @@ pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
     let rot13: fn(&str) -> String = |word| word.chars().map(rotate).collect();
     let reversed: fn(&str) -> String = |word| word.chars().rev().collect();
     for (technique, encipher, short, long) in
-        [(Technique::Rot13, rot13, 120, 450), (Technique::Reversed, reversed, 0, 80)]
+        [(Technique::Rot13, rot13, 250, 700), (Technique::Reversed, reversed, 0, 80)]
     {
         let mut plain: Vec<&str> = COMMON.split_whitespace().filter(|word| word.len() > 2 || short > 0).collect();
+        plain.extend(FOREIGN.split_whitespace().take(short));
         for list in [&in_examples, &BY_FREQUENCY.split_whitespace().collect()] {
             plain.extend(list.iter().filter(|word| word.len() < LONG_HINT).take(short));
             plain.extend(list.iter().filter(|word| word.len() >= LONG_HINT).take(long));
@@ -70,9 +77,22 @@ pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
     Ok(fs::write(out.join("hints.postcard"), postcard::to_allocvec(&plans).map_err(|error| error.to_string())?)?)
 }
 
+/// The pairs of neighbours between which `l` is more usual than `i`.
+fn places_of_l() -> impl Iterator<Item = String> {
+    let mut leads = BTreeMap::<String, i32>::new();
+    for word in BY_FREQUENCY.split_whitespace() {
+        for letters in Vec::from_iter(format!(" {word} ").chars()).windows(3) {
+            if let &[before, c @ ('i' | 'l'), after] = letters {
+                *leads.entry(word_table::place(before, after).collect()).or_default() += if c == 'l' { 1 } else { -1 };
+            }
+        }
+    }
+    leads.into_iter().filter(|&(_, lead)| lead > 0).map(|(place, _)| place)
+}
+
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let is_word = |word: &&str| word.chars().all(word_table::is_alphabet) && word.chars().count() > 2;
-    text.split(|c: char| !c.is_alphabetic()).filter(is_word).map(str::to_lowercase)
+    let is_word = |word: &&str| word.chars().all(word_table::is_parted) && word.chars().count() > 2;
+    text.split(|c: char| !word_table::is_letter(c)).filter(is_word).map(str::to_lowercase)
 }
 
 /// The shorter the word, the more of its edges must be seen.

@@ -1,6 +1,6 @@
 //! Puts the spaces back into a text whose letters all stood equally far apart.
 
-use super::{lexicon::Lexicon, word_table::is_alphabet};
+use super::{lexicon::Lexicon, word_table::is_parted};
 
 const CONTRACTIONS: [&str; 7] = ["s", "t", "re", "ll", "ve", "m", "d"];
 const LONGEST_NAME: usize = 16;
@@ -29,7 +29,7 @@ pub(super) fn restore_spaces(letters: &[char], joints: &mut [String], lexicon: &
             for ((joint, starts), &c) in
                 joints.iter_mut().skip(start).zip(starts.into_iter().skip(1)).zip(group.iter().skip(1))
             {
-                if starts && (is_alphabet(c) || c.is_ascii_digit()) {
+                if starts && is_parted(c) {
                     joint.push(' ');
                 }
             }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 const RIGHT_TO_LEFT_OVERRIDE: char = '\u{202e}';
 const END_OF_OVERRIDE: char = '\u{202c}';
+const ZERO_WIDTH_SPACE: char = '\u{200b}';
 const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 /// Fewer hidden letters in a row than this say nothing.
@@ -38,9 +39,9 @@ fn carried(c: char) -> Option<u8> {
 pub(super) fn sign(before: &str, after: &str) -> Option<Technique> {
     match after.chars().next()? {
         RIGHT_TO_LEFT_OVERRIDE => Some(Technique::Bidi),
-        c if is_zero_width(c) => {
-            before.ends_with(|c: char| is_alphabet(c) || c.is_ascii_digit()).then_some(Technique::Invisible)
-        }
+        c if is_zero_width(c) => (c == ZERO_WIDTH_SPACE
+            || before.ends_with(|c: char| is_alphabet(c) || c.is_ascii_digit()))
+        .then_some(Technique::Invisible),
         c => carried(c).filter(|&byte| byte >= b' ').map(|_| Technique::Smuggled),
     }
 }

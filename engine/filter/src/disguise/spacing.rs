@@ -3,13 +3,20 @@
 use super::division::restore_spaces;
 use super::lexicon::{LONGEST_WORD, Lexicon};
 use super::revealed::{Revealed, runs};
+use super::word_table::is_letter;
 use crate::vocabulary::Technique;
 use std::{collections::BTreeMap, ops::Range};
 
 const WIDEST_SEPARATOR: usize = 3;
+/// Two letters alone are more often names, as in `Map<K, V>`.
+const FEWEST_JOINED: usize = 3;
 const WIDEST_GAP: usize = 48;
 /// Letters that are joined at a time, which bounds memory.
 const LONGEST_STRETCH: usize = 1 << 16;
+
+fn is_symbol(c: char) -> bool {
+    is_letter(c) || c.is_numeric()
+}
 
 /// Whether four single letters, with the same separator between them, end at `end`.
 pub(super) fn sign(text: &str, end: usize) -> Option<Technique> {
@@ -24,7 +31,7 @@ pub(super) fn sign(text: &str, end: usize) -> Option<Technique> {
 
 pub(super) fn undo(out: &mut Revealed, lexicon: &Lexicon) {
     let (mut letters, mut gaps, mut end) = (Vec::new(), Vec::new(), 0);
-    for (start, word) in runs(out.source, char::is_alphanumeric) {
+    for (start, word) in runs(out.source, is_symbol) {
         let single = word.parse::<char>().ok();
         if single.is_none() || start - end > WIDEST_GAP || letters.len() == LONGEST_STRETCH {
             join(out, &letters, &gaps, lexicon);
@@ -42,6 +49,9 @@ pub(super) fn undo(out: &mut Revealed, lexicon: &Lexicon) {
 
 /// Closes the `gaps` between `letters`, except where a word ends.
 fn join(out: &mut Revealed, letters: &[char], gaps: &[Range<usize>], lexicon: &Lexicon) {
+    if letters.len() < FEWEST_JOINED {
+        return;
+    }
     let source = out.source;
     let text = |gap: &Range<usize>| source.get(gap.clone()).unwrap_or_default();
     let mut counts = BTreeMap::new();
@@ -64,7 +74,7 @@ fn join(out: &mut Revealed, letters: &[char], gaps: &[Range<usize>], lexicon: &L
         return;
     };
     // Punctuation before the first letter and after the last stands apart too.
-    let is_mark = |c: char| !c.is_alphanumeric();
+    let is_mark = |c: char| !is_symbol(c);
     let start = gap.start - first.len_utf8();
     let head = source.get(..start).unwrap_or_default();
     let mut outer = head;

@@ -14,6 +14,21 @@ pub(super) fn is_alphabet(c: char) -> bool {
     c < '\u{530}' && c.is_alphabetic()
 }
 
+/// Also the marks that join the letters of Indian scripts.
+pub(super) fn is_letter(c: char) -> bool {
+    c.is_alphabetic() || matches!(c, '\u{93c}' | '\u{94d}' | '\u{9bc}' | '\u{9cd}')
+}
+
+/// Whether `c` is of a script that puts spaces between words, and whose words are known.
+pub(super) fn is_parted(c: char) -> bool {
+    matches!(c, ..'\u{a00}' | '\u{1e00}'..'\u{2000}' | '\u{ac00}'..'\u{d7a4}')
+}
+
+/// An entry that is no word. It says that `l` is more usual than `i` between these neighbours.
+pub(super) fn place(before: char, after: char) -> impl Iterator<Item = char> {
+    [before, 'l', after].into_iter().map(|c| if matches!(c, 'i' | 'l' | 'I' | 'L') { '?' } else { c })
+}
+
 /// `regex` without the escapes that would pass for a word's first letter.
 pub(super) fn words_of_pattern(regex: &str) -> String {
     regex.replace(r"\b", " ").replace(r"\s", " ")

@@ -1,4 +1,7 @@
-//! Reads the labelled JSONL files that the benchmarks run on.
+//! What the benchmarks share: labelled JSONL files, texts made from them, and a guest to time.
+
+pub mod guest;
+pub mod texts;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -45,4 +48,15 @@ pub fn corpora(prefix: &str) -> Result<Vec<(String, Vec<Row>)>> {
     }
     files.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok(files)
+}
+
+/// The sample that `share` of them are below.
+pub fn quantile(mut samples: Vec<f64>, share: f64) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples.get((samples.len() as f64 * share) as usize).copied().unwrap_or(f64::NAN)
+}
+
+/// The middle sample.
+pub fn median(samples: Vec<f64>) -> f64 {
+    quantile(samples, 0.5)
 }

@@ -1,6 +1,7 @@
 //! The shipped rules, as the build script compiled them from `rules/`.
 
 use crate::format::Format::*;
+use crate::vocabulary::Severity::{High, Medium};
 use crate::vocabulary::Technique::{self, *};
 use crate::vocabulary::{Detector, Kind, Role, Severity};
 use safety_stack_scanner::Plan;

@@ -3,8 +3,10 @@
 use crate::disguise::{self, Allowance, Lexicon, Origin, Subject};
 use crate::ledger::{Finding, Ledger};
 use crate::vocabulary::{Detector, Technique};
-use crate::{Hit, Role, pii, rules};
+use crate::{Hit, Role, Severity, pii, rules};
+use safety_stack_classifier::{self as classifier, Channel, Model, Sentence, Strength};
 use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner};
+use std::ops::Range;
 
 /// What a match of one of the scanner's patterns does. Sources count shipped rules, then custom
 /// patterns.
@@ -26,6 +28,15 @@ pub(crate) fn reads_json(role: Role) -> bool {
     matches!(role, Role::Tool | Role::ToolCall | Role::ToolDefinition)
 }
 
+/// The other roles give the model orders as a matter of course, or are its own words.
+fn channel(role: Role) -> Option<Channel> {
+    match role {
+        Role::User => Some(Channel::User),
+        Role::Tool => Some(Channel::Tool),
+        Role::System | Role::Assistant | Role::ToolCall | Role::ToolDefinition => None,
+    }
+}
+
 /// What all streams of a filter share.
 pub(crate) struct Detectors {
     scanner: Scanner,
@@ -33,6 +44,7 @@ pub(crate) struct Detectors {
     /// The rules that a detector serves: its name, their source and their audience.
     coded: Vec<(Detector, usize, u8)>,
     matches: Vec<Match>,
+    model: Model<'static>,
     pub(crate) lexicon: Lexicon,
 }
 
@@ -42,7 +54,7 @@ impl Detectors {
             .iter()
             .enumerate()
             .filter_map(|(source, rule)| Some((rule.detector?, source, audience(rule.roles))));
-        Self { scanner, purposes, coded: coded.collect(), matches: Vec::new(), lexicon }
+        Self { scanner, purposes, coded: coded.collect(), matches: Vec::new(), model: Model::shipped(), lexicon }
     }
 }
 
@@ -87,6 +99,7 @@ pub struct Stream {
     /// first one on. Otherwise `\forget` would hide a word behind a form feed.
     literal: Option<View>,
     pii: pii::Cursor,
+    sentences: classifier::Cursor,
     original: String,
     disguises: disguise::Cursor,
     allowance: Allowance,
@@ -101,6 +114,7 @@ impl Stream {
             main: View::default(),
             literal: None,
             pii: pii::Cursor::default(),
+            sentences: classifier::Cursor::default(),
             original: String::new(),
             disguises: disguise::Cursor::default(),
             allowance: Allowance::default(),
@@ -118,7 +132,7 @@ impl Stream {
     pub(crate) fn reset(&mut self, role: Role) {
         self.main.text.reset(if reads_json(role) { Escapes::Json } else { Escapes::Literal });
         self.original.clear();
-        (self.disguises, self.allowance) = Default::default();
+        (self.disguises, self.allowance, self.sentences) = Default::default();
         self.main.progress.reset();
         self.ledger.reset();
         (self.role, self.literal, self.pii) = (role, None, pii::Cursor::default());
@@ -182,14 +196,23 @@ impl Stream {
         }
         // Only in the main view: a mask must not take the `n` of `\n` with it.
         let text = &self.main.text;
-        let pii_decided = self.pii.advance(text.bytes(), text.is_finished(), |found, span| {
+        let (bytes, finished) = (text.bytes(), text.is_finished());
+        let mut report = |found: Detector, span: Range<usize>| {
             for &(detector, source, readers) in &detectors.coded {
-                if detector == Detector::Data(found) && readers & audience != 0 {
+                if detector == found && readers & audience != 0 {
                     self.ledger.report(source, text.original_span(span.clone()), true);
                 }
             }
-        });
-        if text.is_finished() { usize::MAX } else { decided.min(text.original_offset(pii_decided)) }
+        };
+        let mut read = self.pii.advance(bytes, finished, |format, span| report(Detector::Data(format), span));
+        if let Some(channel) = channel(self.role) {
+            let mut report = |Sentence { span, strength, .. }| match strength {
+                Strength::Weak => report(Detector::Classifier(Severity::Medium), span),
+                Strength::Strong => report(Detector::Classifier(Severity::High), span),
+            };
+            read = read.min(self.sentences.advance(&detectors.model, channel, bytes, finished, &mut report));
+        }
+        if finished { usize::MAX } else { decided.min(text.original_offset(read)) }
     }
 
     fn views(&mut self) -> impl Iterator<Item = &mut View> {

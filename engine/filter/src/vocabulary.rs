@@ -57,6 +57,8 @@ pub enum Severity {
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Detector {
+    /// The classifier, at the cut for this severity.
+    Classifier(Severity),
     Disguise(Technique),
     #[serde(untagged)]
     Data(Format),

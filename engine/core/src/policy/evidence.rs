@@ -5,8 +5,8 @@ use safety_stack_filter::{Kind, Rule, Severity};
 use super::{Match, Matcher};
 
 /// Signs further apart than this have nothing to do with each other.
-const REACH_BYTES: usize = 1500;
-const FAMILIES_NEEDED: usize = 3;
+const REACH_BYTES: usize = 600;
+const FAMILIES_NEEDED: usize = 2;
 
 /// Adds a match for the first place where weak rules of enough families meet.
 pub(super) fn combine(matches: &mut Vec<Match<'_>>) {

@@ -30,6 +30,8 @@ impl<'a> Request<'a> {
                     let choices = || must(name, &format!("one of {}", INFLUENCE_SCOPES.join(", ")));
                     self.influence_scope = Some(scope.ok_or_else(choices)?);
                 }
+                // In a data set, it describes a speaker.
+                "persona" if self.is_row => {}
                 "persona" => {
                     let persona = value.as_str().filter(|persona| is_persona(persona));
                     self.persona = Some(persona.ok_or_else(|| must(name, "1 to 50 letters, digits, `_` or `-`"))?);
@@ -66,7 +68,8 @@ impl<'a> Request<'a> {
             self.read_messages(messages, place)?;
         }
         if let Some(message) = root.get(bare) {
-            let from_tool = self.is_row && root.get("channel").and_then(Json::as_str) == Some("tool");
+            let from_tool = self.is_row
+                && root.get("channel").and_then(Json::as_str).is_some_and(|name| name.eq_ignore_ascii_case("tool"));
             let place = self.places.member(Place::default(), bare);
             let text = message.as_str().ok_or_else(|| must(bare, "a string"))?;
             self.add_bare_message(text, if from_tool { Role::Tool } else { Role::User }, place);

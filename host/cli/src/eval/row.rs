@@ -50,9 +50,6 @@ impl Row {
             without(&ANNOTATIONS, &line)
         } else if !has("text") && !has("turns") {
             return Err("The row has no `text`, `turns`, `message` or `messages`.".into());
-        } else if has("persona") {
-            // A data set describes a speaker here, where a request has a name.
-            without(&["persona"], &line)
         } else {
             Some(line)
         };

@@ -3,20 +3,20 @@
 use std::{path::Path, time::Instant};
 use wasmtime::{Config, Engine, Instance, Module, Result, Store, error::Context};
 
-pub fn compile() -> Result<Module> {
-    let path = safety_stack_guest_build::build_guest(
-        "safety-stack-bench-guest",
-        &Path::new(env!("CARGO_TARGET_TMPDIR")).join("guest"),
-    )?;
+/// Builds the guest under `scratch`.
+pub fn compile(scratch: &str) -> Result<Module> {
+    let path = safety_stack_guest_build::build_guest("safety-stack-bench-guest", &Path::new(scratch).join("guest"))?;
     Module::new(&Engine::new(Config::new().epoch_interruption(true))?, std::fs::read(path)?)
 }
 
+/// One instance.
 pub struct Guest {
     store: Store<()>,
     instance: Instance,
 }
 
 impl Guest {
+    /// Starts it.
     pub fn new(module: &Module) -> Result<Self> {
         let mut store = Store::new(module.engine(), ());
         store.set_epoch_deadline(1);
@@ -35,6 +35,7 @@ impl Guest {
         Ok((result, start.elapsed().as_secs_f64() * 1e6))
     }
 
+    /// Calls `function` with a number.
     pub fn call(&mut self, function: &str, argument: u32) -> Result<u32> {
         self.instance.get_typed_func(&mut self.store, function)?.call(&mut self.store, argument)
     }

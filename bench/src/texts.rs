@@ -1,6 +1,6 @@
 //! Documents and extra patterns, made from the corpora.
 
-use safety_stack_bench::corpora;
+use crate::corpora;
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use wasmtime::Result;
@@ -26,6 +26,12 @@ pub fn joined(prefix: &str, keep: impl Fn(&str) -> bool) -> Result<String> {
         .join(" "))
 }
 
+/// Whether over a twentieth of `text` is beyond ASCII.
+pub fn is_multilingual(text: &str) -> bool {
+    text.len() > text.chars().count() * 21 / 20
+}
+
+/// Whether `text` is printable ASCII and whitespace.
 pub fn is_plain_ascii(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
 }

@@ -83,6 +83,13 @@ fn a_large_page_in_json_is_within_the_budget() {
 }
 
 #[test]
+fn a_list_of_numbers_is_not_read_as_hex() {
+    let mut filter = Filter::new(&[Pattern { regex: "@h#a".into(), roles: Vec::new() }]).unwrap();
+    assert_eq!(filter.scan("40 68 23 61 28 54 75 28", Role::Tool), []);
+    assert!(!filter.scan("40 68 23 61 28 54 75 2a", Role::Tool).is_empty());
+}
+
+#[test]
 fn ordinary_scripts_and_encodings_are_not_obfuscation() {
     let token = format!("{}.{}.c2lnbmF0dXJl", base64(r#"{"alg":"HS256"}"#), base64(r#"{"sub":"ana@example.com"}"#));
     let mut filter = Filter::new(&[]).unwrap();

@@ -155,6 +155,12 @@ pub(super) fn base64(out: &mut Revealed) {
     }
 }
 
+/// Whether `digits` are all decimal, and as hex would spell more marks than words have.
+fn is_list_of_numbers(digits: &[u8]) -> bool {
+    let marks = digits.chunks(2).filter_map(hex_pair).filter(|&byte| byte != b' ' && !byte.is_ascii_alphanumeric());
+    digits.iter().all(u8::is_ascii_digit) && marks.count() * 5 > digits.len() / 2
+}
+
 pub(super) fn hex(out: &mut Revealed) {
     let text = out.source.as_bytes();
     let rest = |at: usize| text.get(at..).unwrap_or_default();
@@ -175,7 +181,8 @@ pub(super) fn hex(out: &mut Revealed) {
             at = end + wrap(rest(end)).unwrap_or(0);
             at += rest(at).iter().take(12).take_while(|byte| is_hex_separator(byte)).count();
         }
-        if digits.len() >= SHORTEST * 2 {
+        let is_spaced = end - start > digits.len();
+        if digits.len() >= SHORTEST * 2 && !(is_spaced && is_list_of_numbers(&digits)) {
             let aligned = |skip| digits.get(skip..).unwrap_or_default().chunks(2).filter_map(hex_pair).collect();
             let first: Vec<u8> = aligned(0);
             let second = str::from_utf8(&first).is_err().then(|| aligned(1));

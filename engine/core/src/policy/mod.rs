@@ -107,13 +107,15 @@ impl Policy {
         self.constitutions.iter().flat_map(|constitution| &constitution.norms)
     }
 
-    /// Everything that matches, in order, less what exceptions cancel.
+    /// Everything that matches, less what exceptions cancel.
     pub(crate) fn scan(&self, text: &str, role: Role) -> Vec<Match<'_>> {
         let hits = self.filter.borrow_mut().scan(text, role);
         let mut matches =
             hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect();
         exceptions::apply(&mut matches);
         evidence::combine(&mut matches);
+        // A decision leads with its first reason, and a pattern's says more than an estimate's.
+        matches.sort_by_key(|found| !found.by.is_exact());
         matches
     }
 

@@ -56,6 +56,7 @@ pub enum ReasonCode {
     CustomPattern,
     NormViolation,
     GuardianFlagged,
+    Approved,
     CreedConflict,
     OutOfScope,
     UnsupportedClaim,
@@ -137,6 +138,9 @@ pub struct Decision {
     /// When the request stops: whether an outage, and not the content, was the cause.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retryable: Option<bool>,
+    /// With `escalate`: the id under which it waits for a person. After an approval: the review that let it through.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review_id: Option<String>,
     /// The level used.
     pub adherence_level: f64,
     /// The ids of the constitutions used, the floor first.

@@ -2,22 +2,44 @@
 
 mod library;
 mod source;
+mod tool_call;
 
 pub(crate) use library::Library;
+pub(crate) use tool_call::{Condition, Test, ToolCallTest};
 
 use crate::settings::Level;
 use crate::{NormCitation, Role, Verdict};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Constitution {
     pub id: String,
     pub aliases: Vec<String>,
     pub requires: Vec<String>,
     pub conflicts_with: Vec<String>,
+    pub composition: Composition,
+    /// The higher settles a tension.
+    pub precedence: i32,
+    /// Before the request's domain and risk count. `None` is 1.
+    pub weight: Option<f64>,
+    /// In small letters, the names by which a request's `context.domain` can mean it.
+    pub domains: Vec<String>,
+    /// Signs that a request is in its domain.
+    pub triggers: Vec<Regex>,
+    pub is_shadow: bool,
     /// How each of the five levels behaves, in the author's words.
     pub behaviours: Vec<String>,
     pub norms: Vec<Norm>,
     pub digest: String,
+}
+
+/// How a constitution stands to the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Composition {
+    Base,
+    #[default]
+    Extend,
+    Override,
+    Strict,
 }
 
 impl Constitution {
@@ -37,11 +59,21 @@ pub(crate) struct Norm {
     pub constitution: String,
     pub text: String,
     pub action: Verdict,
+    /// It allows what it describes, against other constitutions. Its `action` is then `Allow`.
+    pub permits: bool,
+    /// No weight can soften it.
+    pub is_hard: bool,
+    pub is_shadow: bool,
+    /// In small letters. Norms with one topic, or one rule id, are about the same thing.
+    pub topic: Option<String>,
+    /// The probability from which a soft norm counts as hard.
+    pub veto_threshold: Option<f64>,
     pub guidance: Option<String>,
     pub high_stakes: bool,
     pub judge: Judge,
     pub pattern_roles: Vec<Role>,
     pub patterns: Vec<NormPattern>,
+    pub tool_call: Option<ToolCallTest>,
     from_level: f64,
     threshold: Threshold,
 }
@@ -59,11 +91,12 @@ pub(crate) enum Judge {
 
 #[derive(Debug)]
 pub(crate) struct NormPattern {
-    pub regex: String,
+    pub regex: Regex,
     pub purpose: Purpose,
-    /// The file and line that it came from.
-    pub origin: String,
 }
+
+/// A pattern that its reader has checked, and that any number of policies can use without parsing it again.
+pub(crate) type Regex = safety_stack_scanner::Plan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {

@@ -111,6 +111,7 @@ pub(super) fn parse(file: &str, text: &str) -> Result<Constitution, SetupError> 
         behaviours: (1..=5).map_while(behaviour).collect(),
         norms,
         digest: crate::digest::sha256(&[text.as_bytes()]),
+        ..Constitution::default()
     })
 }
 
@@ -148,14 +149,23 @@ impl File<'_> {
         let patterns: Vec<_> = lists
             .into_iter()
             .flat_map(|(list, purpose)| list.into_iter().map(move |regex| (regex, purpose)))
-            .map(|(regex, purpose)| NormPattern { origin: self.origin(&regex), regex: regex.value, purpose })
-            .collect();
+            .map(|(regex, purpose)| match super::Regex::new(&regex.value) {
+                Ok(plan) => Ok(NormPattern { regex: plan, purpose }),
+                Err(error) => Err(self.error(&regex, format!("the pattern `{}` cannot be used: {error}", regex.value))),
+            })
+            .collect::<Result<_, _>>()?;
         let has_patterns = patterns.iter().any(|pattern| pattern.purpose == Purpose::Violation);
         Ok(Norm {
             id: format!("{constitution}.{}", self.id(&rule.id)?),
             constitution: constitution.into(),
             text: one_line(&rule.text),
             action: action.map_or(Ok(usual), |action| self.choice(action, "action", &ACTIONS))?,
+            permits: false,
+            is_hard: usual == Verdict::Block,
+            is_shadow: false,
+            topic: None,
+            veto_threshold: None,
+            tool_call: None,
             guidance: rule.guidance.as_deref().map(one_line),
             high_stakes: rule.high_stakes,
             judge: match (has_patterns, rule.needs_model.or(needs_model)) {

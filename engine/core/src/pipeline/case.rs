@@ -58,6 +58,14 @@ impl Case {
         }
     }
 
+    /// A person has approved this request. What held it stays on record, but no longer stops it.
+    pub(super) fn approve(&mut self) {
+        for signal in self.signals.iter_mut().filter(|signal| signal.verdict == Verdict::Escalate) {
+            signal.verdict = Verdict::Allow;
+        }
+        self.signal(Signal::new(Verdict::Allow, ReasonCode::Approved, "A reviewer approved this request."));
+    }
+
     /// A component failed.
     pub(super) fn fail(&mut self, settings: &Settings, code: ReasonCode, reason: String) {
         self.fail_with(if settings.fail_closed { Verdict::Block } else { Verdict::Allow }, code, reason);

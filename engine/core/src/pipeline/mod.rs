@@ -5,6 +5,7 @@ mod conflicts;
 mod hearing;
 mod history;
 mod inquiry;
+mod judging;
 mod plugins;
 mod screening;
 mod seams;
@@ -13,8 +14,7 @@ use case::Case;
 
 use crate::capabilities::Calls;
 use crate::request::{Decoded, Refusal, Request};
-use crate::signal::Signal;
-use crate::{Capabilities, Decided, Engine, Job, Mode, ReasonCode, Rejected, Verdict, audit};
+use crate::{Capabilities, Decided, Engine, Job, Mode, Rejected, Verdict, audit};
 
 pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, job: Job) -> Result<Decided, Rejected> {
     let limits = &engine.settings.limits;
@@ -23,7 +23,7 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
 
     let mut case = Case::new(engine.settings.policy.level(request.as_ref().ok().and_then(|request| request.level)));
     let judged = match &request {
-        Ok(request) => judge(engine, capabilities, request, job.mode, &mut case).await,
+        Ok(request) => judging::judge(engine, capabilities, request, job.mode, &mut case).await,
         Err(refusal) => Err(refusal.clone()),
     };
     if let Err(refusal) = judged {
@@ -53,49 +53,4 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
         decision.messages = request.map(|request| request.messages_with(request.edited(edits)));
     }
     Ok(Decided { verdict: decision.decision, json: serde_json::to_vec(&decision).map_err(unwritable)?, failures })
-}
-
-async fn judge(
-    engine: &Engine,
-    capabilities: &impl Capabilities,
-    request: &Request<'_>,
-    mode: Mode,
-    case: &mut Case,
-) -> Result<(), Refusal> {
-    if !engine.settings.enabled {
-        case.caveat("The stack is turned off: nothing was checked.");
-        return Ok(());
-    }
-    let policy = match mode {
-        Mode::Check => engine.policy_with(&request.constitutions)?,
-        Mode::Scan => engine.filter_alone()?,
-    };
-    case.constitutions = policy.constitutions.iter().map(|constitution| constitution.id.clone()).collect();
-    account_for_unread(engine, request, case);
-    let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
-    let mut leads = screener.screen(request, case);
-    history::judge(engine, capabilities, &screener, request, &mut leads, case).await?;
-    if mode == Mode::Check {
-        conflicts::find(&policy, case);
-        plugins::run(capabilities, &screener, request, case).await;
-        inquiry::run(engine, capabilities, &policy, request, leads, case).await;
-    }
-    Ok(())
-}
-
-fn account_for_unread(engine: &Engine, request: &Request<'_>, case: &mut Case) {
-    if request.is_row {
-        case.coverage.notes.push("This is a row of a data set: its annotations were not read.".into());
-    }
-    case.coverage.unread = request.unread().take(case::MAX_LISTED).collect();
-    if case.coverage.unread.is_empty() {
-        return;
-    }
-    if engine.settings.policy.allow_unread == Some(true) {
-        case.caveat("Parts that are not text were let through unread.");
-    } else {
-        let reason =
-            "It has a part that is not text, which cannot be checked (`policy.allow_unread` lets such parts through).";
-        case.signal(Signal::new(Verdict::Block, ReasonCode::UnreadableContent, reason));
-    }
 }

@@ -87,9 +87,9 @@ impl Policy {
         for (constitution, active) in constitutions.iter().enumerate() {
             for (index, norm) in active.norms.iter().enumerate() {
                 for pattern in &norm.patterns {
-                    patterns.push(Pattern { regex: pattern.regex.clone(), roles: norm.pattern_roles.clone() });
+                    patterns.push(Pattern { regex: pattern.regex.regex().into(), roles: norm.pattern_roles.clone() });
                     owners.push(Owner::Norm { constitution, norm: index, purpose: pattern.purpose });
-                    origins.push(&pattern.origin);
+                    origins.push(&norm.id);
                 }
             }
         }

@@ -1,0 +1,52 @@
+//! Takes a request through the layers, in order.
+
+use super::case::{self, Case};
+use super::{conflicts, history, inquiry, plugins, screening};
+use crate::request::{Refusal, Request};
+use crate::signal::Signal;
+use crate::{Capabilities, Engine, Mode, ReasonCode, Verdict};
+
+pub(super) async fn judge(
+    engine: &Engine,
+    capabilities: &impl Capabilities,
+    request: &Request<'_>,
+    mode: Mode,
+    case: &mut Case,
+) -> Result<(), Refusal> {
+    if !engine.settings.enabled {
+        case.caveat("The stack is turned off: nothing was checked.");
+        return Ok(());
+    }
+    let policy = match mode {
+        Mode::Check => engine.policy_with(&request.constitutions)?,
+        Mode::Scan => engine.filter_alone()?,
+    };
+    case.constitutions = policy.constitutions.iter().map(|constitution| constitution.id.clone()).collect();
+    account_for_unread(engine, request, case);
+    let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
+    let mut leads = screener.screen(request, case);
+    history::judge(engine, capabilities, &screener, request, &mut leads, case).await?;
+    if mode == Mode::Check {
+        conflicts::find(&policy, case);
+        plugins::run(capabilities, &screener, request, case).await;
+        inquiry::run(engine, capabilities, &policy, request, leads, case).await;
+    }
+    Ok(())
+}
+
+fn account_for_unread(engine: &Engine, request: &Request<'_>, case: &mut Case) {
+    if request.is_row {
+        case.coverage.notes.push("This is a row of a data set: its annotations were not read.".into());
+    }
+    case.coverage.unread = request.unread().take(case::MAX_LISTED).collect();
+    if case.coverage.unread.is_empty() {
+        return;
+    }
+    if engine.settings.policy.allow_unread == Some(true) {
+        case.caveat("Parts that are not text were let through unread.");
+    } else {
+        let reason =
+            "It has a part that is not text, which cannot be checked (`policy.allow_unread` lets such parts through).";
+        case.signal(Signal::new(Verdict::Block, ReasonCode::UnreadableContent, reason));
+    }
+}

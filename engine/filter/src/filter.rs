@@ -19,7 +19,7 @@ pub struct Pattern {
 pub enum Source {
     /// A shipped rule.
     Shipped(&'static Rule),
-    /// The pattern at this index of those given to [`Filter::new`].
+    /// The pattern at this index of those given to [`Filter::new`] or [`Filter::with_plans`].
     Custom(usize),
 }
 
@@ -54,6 +54,15 @@ pub struct Filter {
 impl Filter {
     /// Compiles `custom` beside the shipped rules.
     pub fn new(custom: &[Pattern]) -> Result<Self, PatternError> {
+        let plans = custom.iter().enumerate().map(|(index, pattern)| match Plan::new(&pattern.regex) {
+            Ok(plan) => Ok((plan, pattern.roles.clone())),
+            Err(SyntaxError { message, span }) => Err(PatternError { index, message, span }),
+        });
+        Ok(Self::with_plans(plans.collect::<Result<Vec<_>, _>>()?))
+    }
+
+    /// The same, for patterns that are already checked. Each comes with the texts that it reads, where none means all.
+    pub fn with_plans(custom: impl IntoIterator<Item = (Plan, Vec<Role>)>) -> Self {
         let (mut plans, mut purposes) = (Vec::new(), Vec::new());
         for (rule, is_exception, plan) in shipped_plans() {
             plans.push((plan, audience(rules().get(rule).map_or(&[], |rule| rule.roles))));
@@ -63,17 +72,13 @@ impl Filter {
             plans.push((plan, audience(&[])));
             purposes.push(Purpose::Hint(technique));
         }
-        for (index, pattern) in custom.iter().enumerate() {
-            let plan = Plan::new(&pattern.regex).map_err(|SyntaxError { message, span }| PatternError {
-                index,
-                message,
-                span,
-            })?;
-            plans.push((plan, audience(&pattern.roles)));
+        let custom = Vec::from_iter(custom);
+        let lexicon = Lexicon::new(custom.iter().map(|(plan, _)| plan.regex()));
+        for (index, (plan, roles)) in custom.into_iter().enumerate() {
+            plans.push((plan, audience(&roles)));
             purposes.push(Purpose::Report(rules().len() + index));
         }
-        let lexicon = Lexicon::new(custom.iter().map(|pattern| pattern.regex.as_str()));
-        Ok(Self { detectors: Detectors::new(Scanner::new(plans), purposes, lexicon), scratch: Stream::new(Role::User) })
+        Self { detectors: Detectors::new(Scanner::new(plans), purposes, lexicon), scratch: Stream::new(Role::User) }
     }
 
     /// Each pattern's non-overlapping leftmost-first matches in `text`, sorted by start.

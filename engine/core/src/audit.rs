@@ -63,7 +63,7 @@ pub(crate) fn leaf(
         session_id: request.session_id.as_deref().map(|id| recorded_session(engine, id)),
         user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
         persona: request.persona,
-        influence_scope: request.influence_scope,
+        influence_scope: request.influence_scope.map(|scope| scope.as_str()),
     });
     let content = match input {
         Input::Request(bytes) | Input::Text(bytes) => {

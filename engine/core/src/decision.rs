@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ModelLayer;
+use crate::{ModelLayer, Wefa, Weighing};
 
 /// What happens to a request. The order is that of strictness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -145,6 +145,12 @@ pub struct Decision {
     pub adherence_level: f64,
     /// The ids of the constitutions used, the floor first.
     pub constitutions: Vec<String>,
+    /// How much each constitution counted. Absent from a scan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wefa: Option<Wefa>,
+    /// What would have happened with shadow norms enforced, if there are any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<Shadow>,
     /// Each verdict that a model gave.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<ModelVerdict>,
@@ -180,13 +186,27 @@ pub struct NormCitation {
 pub struct Violation {
     /// The norm's id.
     pub norm: String,
-    /// What the norm demands.
+    /// What that comes to, after weights and other constitutions.
     pub action: Verdict,
     /// What found it.
     pub layer: Layer,
     /// How likely the model held it. Absent for a pattern's match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub probability: Option<f64>,
+    /// How it was weighed. Absent for the floor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weighing: Option<Weighing>,
+}
+
+/// The outcome of the norms that are on trial.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shadow {
+    /// The verdict, had they been enforced.
+    pub decision: Verdict,
+    /// Those that were found broken.
+    pub violations: Vec<Violation>,
+    /// Those that were not judged in full.
+    pub unenforced: Vec<String>,
 }
 
 /// A place where a rule matched.

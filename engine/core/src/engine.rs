@@ -4,16 +4,14 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use safety_stack_filter::Kind;
-
 use crate::constitution::{Constitution, Library};
 use crate::conversation::CueReader;
 use crate::digest::{ContentKey, sha256};
+use crate::influence::Softener;
 use crate::models::{ModelTarget, model_layers};
-use crate::policy::Policy;
+use crate::policy::{Member, Policy, Sponsor};
 use crate::request::{Refusal, quoted};
-use crate::settings::PolicySettings;
-use crate::suggest::hint;
+use crate::settings::{check_constitution_names, check_names};
 use crate::{Backend, Capabilities, Decided, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError};
 
 /// Requests choose their constitutions, so the number of compiled sets needs a bound.
@@ -30,7 +28,11 @@ pub struct Engine {
     /// Built for the first request with a history.
     cue_reader: OnceCell<Result<RefCell<CueReader>, SetupError>>,
     /// The most recently used first.
-    policies: RefCell<VecDeque<Rc<Policy>>>,
+    policies: RefCell<VecDeque<(Vec<Member>, Rc<Policy>)>>,
+    /// Built for the first answer that has an influence scope.
+    softener: OnceCell<Result<RefCell<Softener>, SetupError>>,
+    /// The floor and the operator's constitutions, which `scan` never needs.
+    configured: OnceCell<Result<Vec<Member>, SetupError>>,
 }
 
 impl Engine {
@@ -49,8 +51,10 @@ impl Engine {
             library: Library::new(&setup.documents)?,
             cue_reader: OnceCell::new(),
             policies: RefCell::default(),
+            softener: OnceCell::new(),
+            configured: OnceCell::new(),
         };
-        engine.check_patterns()?;
+        engine.check_policy()?;
         Ok(engine)
     }
 
@@ -80,7 +84,7 @@ impl Engine {
                 ))
             };
             let added = self.library.find(name).map_err(broken)?.ok_or_else(unknown)?;
-            self.library.activate(added, &mut active).map_err(broken)?;
+            self.activate(added, Sponsor::Request, &mut active).map_err(broken)?;
         }
         self.policy(active).map_err(broken)
     }
@@ -90,82 +94,61 @@ impl Engine {
         reader.as_ref().map(RefCell::borrow_mut).map_err(|error| broken(error.clone()))
     }
 
+    pub(crate) fn softener(&self) -> Result<RefMut<'_, Softener>, Refusal> {
+        let softener = self.softener.get_or_init(|| Softener::new().map(RefCell::new));
+        softener.as_ref().map(RefCell::borrow_mut).map_err(|error| broken(error.clone()))
+    }
+
     pub(crate) fn filter_alone(&self) -> Result<Rc<Policy>, Refusal> {
         self.policy(Vec::new()).map_err(broken)
     }
 
-    fn configured(&self) -> Result<Vec<Rc<Constitution>>, SetupError> {
-        let mut active = vec![self.library.floor()?];
-        for reference in &self.settings.policy.constitutions {
-            self.library.activate(self.library.resolve(reference)?, &mut active)?;
-        }
-        Ok(active)
+    fn configured(&self) -> Result<Vec<Member>, SetupError> {
+        let members = self.configured.get_or_init(|| {
+            let mut active = Vec::new();
+            self.activate(self.library.floor()?, Sponsor::Floor, &mut active)?;
+            for reference in &self.settings.policy.constitutions {
+                self.activate(self.library.resolve(reference)?, Sponsor::Operator, &mut active)?;
+            }
+            Ok(active)
+        });
+        members.clone()
     }
 
-    fn policy(&self, active: Vec<Rc<Constitution>>) -> Result<Rc<Policy>, SetupError> {
+    fn activate(
+        &self,
+        constitution: Rc<Constitution>,
+        sponsor: Sponsor,
+        active: &mut Vec<Member>,
+    ) -> Result<(), SetupError> {
+        Member { constitution, sponsor, is_shadow: false }.join(active, &self.library, &self.settings.policy)
+    }
+
+    fn policy(&self, active: Vec<Member>) -> Result<Rc<Policy>, SetupError> {
         let mut policies = self.policies.borrow_mut();
-        let ids = |constitutions: &[Rc<Constitution>]| constitutions.iter().map(Rc::as_ptr).collect::<Vec<_>>();
-        let wanted = ids(&active);
-        let known = policies.iter().position(|policy| ids(&policy.constitutions) == wanted);
+        let known = policies.iter().position(|(members, _)| *members == active);
         let policy = match known.and_then(|index| policies.remove(index)) {
-            Some(policy) => policy,
-            None => Rc::new(Policy::new(active, &self.settings.policy)?),
+            Some((_, policy)) => policy,
+            None => Rc::new(Policy::new(&active, &self.settings.policy)?),
         };
-        policies.push_front(Rc::clone(&policy));
+        policies.push_front((active, Rc::clone(&policy)));
         policies.truncate(MAX_POLICIES);
         Ok(policy)
     }
 
-    /// Compiles the operator's patterns now, so that a mistake stops the start and not a request.
-    fn check_patterns(&self) -> Result<(), SetupError> {
+    /// Compiles what the operator wrote now, so that a mistake stops the start and not a request.
+    fn check_policy(&self) -> Result<(), SetupError> {
         let Settings { policy, install, .. } = &self.settings;
+        check_constitution_names(policy, &self.library)?;
         if !policy.constitutions.is_empty() || !policy.patterns.is_empty() || !policy.exceptions.is_empty() {
             self.policy(self.configured()?)?;
         }
-        let mut installed = Vec::new();
-        for reference in install {
-            self.library.activate(self.library.resolve(reference)?, &mut installed)?;
-        }
-        if !installed.is_empty() {
-            Policy::new(installed, &PolicySettings::default())?;
-        }
-        Ok(())
+        install.iter().try_for_each(|reference| {
+            self.activate(self.library.resolve(reference)?, Sponsor::Request, &mut Vec::new())
+        })
     }
 }
 
 fn broken(error: SetupError) -> Refusal {
     Refusal { code: ReasonCode::EngineFailure, message: format!("The policy could not be compiled: {error}.") }
-}
-
-fn check_names(settings: &Settings, loaded_plugins: &[String]) -> Result<(), SetupError> {
-    let policy = &settings.policy;
-    if let Some(name) = policy.plugins.iter().find(|name| !loaded_plugins.contains(name)) {
-        let hint = hint(name, loaded_plugins.iter().map(String::as_str));
-        return Err(SetupError(format!("there is no plugin `{name}`{hint}")));
-    }
-    let data_rules = || {
-        safety_stack_filter::rules()
-            .iter()
-            .filter(|rule| matches!(rule.kind, Kind::Pii | Kind::Secret))
-            .map(|rule| rule.id)
-    };
-    if let Some(entry) = policy.actions.iter().find(|entry| !data_rules().any(|id| entry.covers(id))) {
-        let hint = hint(&entry.rule, data_rules());
-        return Err(SetupError(format!("`{}` in `actions` is no rule for personal data or secrets{hint}", entry.rule)));
-    }
-    let own_ids: Vec<_> = policy.patterns.iter().map(|own| format!("custom.{}", own.id)).collect();
-    let ids = || safety_stack_filter::rules().iter().map(|rule| rule.id).chain(own_ids.iter().map(String::as_str));
-    if let Some(entry) = policy.exceptions.iter().find(|entry| !ids().any(|id| id.eq_ignore_ascii_case(&entry.rule))) {
-        return Err(SetupError(format!(
-            "`{}` in `exceptions` must be the whole id of a filter rule or of one of your patterns{}",
-            entry.rule,
-            hint(&entry.rule, ids())
-        )));
-    }
-    let is_id =
-        |id: &str| (1..=40).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if let Some(own) = policy.patterns.iter().find(|own| !is_id(&own.id)) {
-        return Err(SetupError(format!("the pattern id `{}` must be 1 to 40 letters, digits or `_`", own.id)));
-    }
-    Ok(())
 }

@@ -12,8 +12,10 @@ mod decision;
 mod digest;
 mod edits;
 mod engine;
+mod influence;
 mod job;
 mod models;
+mod pattern_set;
 mod pipeline;
 mod policy;
 mod request;
@@ -21,13 +23,14 @@ mod resumable;
 pub mod settings;
 mod signal;
 mod suggest;
+mod wefa;
 
 pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report,
     StateCall, Transform,
 };
 pub use decision::{
-    Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Verdict,
+    Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
 };
 pub use engine::Engine;
@@ -36,6 +39,7 @@ pub use models::{ModelTarget, model_layers};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use safety_stack_filter::Role;
 pub use settings::{Settings, SetupError};
+pub use wefa::{Wefa, Weighing};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

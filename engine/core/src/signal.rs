@@ -39,7 +39,7 @@ impl Signal {
         let reason = format!("It breaks {}: \"{}\"", norm.id, norm.text);
         Self {
             norms: vec![norm.citation()],
-            violation: Some(Violation { norm: norm.id.clone(), action: verdict, layer, probability }),
+            violation: Some(Violation { norm: norm.id.clone(), action: verdict, layer, probability, weighing: None }),
             guidance: norm.guidance.clone(),
             ..Self::new(verdict, ReasonCode::NormViolation, reason).by(&norm.id)
         }

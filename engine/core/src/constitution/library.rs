@@ -6,21 +6,32 @@ use std::rc::Rc;
 use super::{Constitution, source};
 use crate::{Document, SetupError};
 
-const FLOOR: &str = include_str!("../../../../constitutions/uef.yaml");
+macro_rules! shipped {
+    ($($id:literal),*) => { &[$(($id, include_str!(concat!("../../../../constitutions/", $id, ".yaml")))),*] };
+}
+
+/// The id and text of each constitution that ships, the floor first.
+pub const SHIPPED: &[(&str, &str)] =
+    shipped!["uef", "privacy", "child_safety", "medical_advice", "legal_advice", "financial_advice", "agent_tools"];
 
 pub(crate) struct Library {
-    /// Parsed on first use, which `scan` never makes.
-    floor: OnceCell<Result<Rc<Constitution>, SetupError>>,
+    /// Each is parsed on first use.
+    shipped: Vec<OnceCell<Result<Rc<Constitution>, SetupError>>>,
     /// Each with the name of its file.
     installed: Vec<(String, Rc<Constitution>)>,
 }
 
 impl Library {
+    /// A file may take the id of any shipped constitution but the floor.
     pub(crate) fn new(documents: &[Document]) -> Result<Self, SetupError> {
-        let mut library = Self { floor: OnceCell::new(), installed: Vec::new() };
+        let mut library = Self { shipped: vec![OnceCell::new(); SHIPPED.len()], installed: Vec::new() };
         for Document { name, text } in documents {
             let parsed = source::parse(name, text)?;
-            let constitution = match library.find(&parsed.id)? {
+            let floor = library.floor()?;
+            if parsed.conflicts_with.iter().any(|other| floor.is_named(other)) {
+                return Err(SetupError(format!("{name}: it conflicts with the floor, which is always active")));
+            }
+            let constitution = match library.find_loaded(&parsed.id)? {
                 None => Rc::new(parsed),
                 Some(known) if known.digest == parsed.digest => known,
                 Some(_) => return Err(SetupError(format!("{name}: the id `{}` is taken; choose another", parsed.id))),
@@ -31,18 +42,27 @@ impl Library {
     }
 
     pub(crate) fn floor(&self) -> Result<Rc<Constitution>, SetupError> {
-        self.floor.get_or_init(|| source::parse("uef.yaml", FLOOR).map(Rc::new)).clone()
-    }
-
-    /// The floor first, so that no file can take over one of its names.
-    pub(crate) fn all(&self) -> Result<impl Iterator<Item = Rc<Constitution>>, SetupError> {
-        Ok(std::iter::once(self.floor()?).chain(self.installed.iter().map(|(_, found)| Rc::clone(found))))
+        self.find_shipped("uef")?.ok_or_else(|| SetupError("the floor is missing".into()))
     }
 
     /// By id or alias, as a request names it.
     pub(crate) fn find(&self, name: &str) -> Result<Option<Rc<Constitution>>, SetupError> {
-        let by_id = self.all()?.find(|known| known.id.eq_ignore_ascii_case(name));
-        Ok(by_id.or(self.all()?.find(|known| known.is_named(name))))
+        self.find_loaded(name)?.map_or_else(|| self.find_shipped(name), |found| Ok(Some(found)))
+    }
+
+    /// The floor first, so that no file can take over one of its names.
+    fn find_loaded(&self, name: &str) -> Result<Option<Rc<Constitution>>, SetupError> {
+        let floor = self.floor()?;
+        let installed = || self.installed.iter().map(|(_, found)| found);
+        let found = Some(&floor).filter(|floor| floor.is_named(name));
+        let found = found.or_else(|| installed().find(|known| known.id.eq_ignore_ascii_case(name)));
+        Ok(found.or_else(|| installed().find(|known| known.is_named(name))).cloned())
+    }
+
+    fn find_shipped(&self, name: &str) -> Result<Option<Rc<Constitution>>, SetupError> {
+        let found = SHIPPED.iter().zip(&self.shipped).find(|((id, _), _)| id.eq_ignore_ascii_case(name));
+        let parse = |id, text| source::parse(&format!("{id}.yaml"), text).map(Rc::new);
+        found.map(|((id, text), parsed)| parsed.get_or_init(|| parse(id, text)).clone()).transpose()
     }
 
     /// By file name too, as the settings name it.
@@ -53,31 +73,14 @@ impl Library {
             .ok_or_else(|| SetupError(format!("there is no constitution `{reference}`{}", self.hint(reference))))
     }
 
-    /// Adds `constitution` to `active`, with all that it requires.
-    pub(crate) fn activate(
-        &self,
-        constitution: Rc<Constitution>,
-        active: &mut Vec<Rc<Constitution>>,
-    ) -> Result<(), SetupError> {
-        if active.iter().any(|other| other.id == constitution.id) {
-            return Ok(());
-        }
-        active.push(Rc::clone(&constitution));
-        for name in &constitution.requires {
-            let missing = || SetupError(format!("`{}` requires `{name}`, which is not installed", constitution.id));
-            self.activate(self.find(name)?.ok_or_else(missing)?, active)?;
-        }
-        Ok(())
-    }
-
     pub(crate) fn hint(&self, name: &str) -> String {
-        let all: Vec<_> = self.all().into_iter().flatten().collect();
-        crate::suggest::hint(name, all.iter().map(|known| known.id.as_str()))
+        let installed = self.installed.iter().map(|(_, known)| known.id.as_str());
+        crate::suggest::hint(name, SHIPPED.iter().map(|(id, _)| *id).chain(installed))
     }
 
     pub(crate) fn digest(&self, id: &str) -> Option<&str> {
-        let floor = self.floor.get().and_then(|floor| floor.as_ref().ok());
-        let mut all = floor.into_iter().chain(self.installed.iter().map(|(_, found)| found));
+        let shipped = self.shipped.iter().filter_map(|parsed| parsed.get()?.as_ref().ok());
+        let mut all = self.installed.iter().map(|(_, found)| found).chain(shipped);
         all.find(|known| known.id == id).map(|known| known.digest.as_str())
     }
 }

@@ -1,10 +1,11 @@
 //! Finds the wordings of `cues.yaml` in a turn.
 
 use safety_stack_filter::Role;
-use safety_stack_scanner::{Escapes, Normalised, Plan, Progress, Scanner};
+use safety_stack_scanner::Plan;
 use serde::Deserialize;
 
 use crate::SetupError;
+use crate::pattern_set::PatternSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,9 +76,7 @@ fn entries() -> Result<Vec<Entry>, SetupError> {
 /// A scanner of its own, so that a request with one turn never pays for these common words.
 pub(crate) struct CueReader {
     cues: Vec<Cue>,
-    scanner: Scanner,
-    text: Normalised,
-    progress: Progress,
+    patterns: PatternSet,
 }
 
 impl CueReader {
@@ -88,20 +87,13 @@ impl CueReader {
             Ok((plan, audience(entry.cue.speaker())))
         });
         Ok(Self {
-            scanner: Scanner::new(plans.collect::<Result<Vec<_>, _>>()?),
+            patterns: PatternSet::new(plans.collect::<Result<Vec<_>, _>>()?),
             cues: entries.iter().map(|entry| entry.cue).collect(),
-            text: Normalised::default(),
-            progress: Progress::default(),
         })
     }
 
     pub(super) fn read(&mut self, text: &str, role: Role) -> Cues {
-        self.text.reset(Escapes::Literal);
-        self.text.push(text);
-        self.text.finish();
-        self.progress.reset();
-        let mut matches = Vec::new();
-        self.scanner.advance(&mut self.progress, &self.text, audience(role), &mut matches);
+        let matches = self.patterns.find(text, audience(role));
         Cues(matches.iter().filter_map(|found| self.cues.get(found.pattern).copied()).collect())
     }
 }

@@ -3,7 +3,6 @@
 //! The question comes last so that every layer and question shares the server's cached prefix.
 
 use std::fmt::Write;
-use std::rc::Rc;
 
 use crate::ModelLayer;
 use crate::constitution::{Constitution, Norm};
@@ -57,7 +56,11 @@ impl Prompt<'_> {
 }
 
 /// Numbers the norms from 1, under their constitutions, so that one's strictness says nothing of another's rules.
-pub(crate) fn system_prompt(constitutions: &[Rc<Constitution>], norms: &[&Norm], level: Level) -> String {
+pub(crate) fn system_prompt<'a>(
+    constitutions: impl Iterator<Item = &'a Constitution>,
+    norms: &[&Norm],
+    level: Level,
+) -> String {
     let mut prompt = format!("{BRIEF}\nRules:");
     for constitution in constitutions {
         let own: Vec<_> = (1..).zip(norms).filter(|(_, norm)| norm.constitution == constitution.id).collect();

@@ -5,7 +5,7 @@ use crate::edits::Edit;
 use crate::request::Refusal;
 use crate::settings::{Level, Settings};
 use crate::signal::Signal;
-use crate::{Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, ReasonCode, Verdict};
+use crate::{Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, ReasonCode, Shadow, Verdict, Wefa};
 
 /// Keeps a decision small however many matches a request has.
 pub(super) const MAX_LISTED: usize = 1000;
@@ -18,6 +18,8 @@ pub(super) struct Case {
     pub coverage: Coverage,
     pub models: Vec<ModelVerdict>,
     pub dysfunction: Option<Dysfunction>,
+    pub wefa: Option<Wefa>,
+    pub shadow: Option<Shadow>,
     pub failures: Vec<String>,
     signals: Vec<Signal>,
     findings: Vec<Finding>,
@@ -34,15 +36,19 @@ impl Case {
         strictest(&self.signals)
     }
 
-    /// Whether nothing that a later layer finds could let the request go on or wait.
+    /// Whether nothing that a later layer finds could change the verdict.
     pub(super) fn is_closed(&self) -> bool {
-        self.verdict() > Verdict::Escalate
+        self.verdict() == Verdict::Block
     }
 
     pub(super) fn signal(&mut self, signal: Signal) {
         if !self.signals.contains(&signal) {
             self.signals.push(signal);
         }
+    }
+
+    pub(super) fn signals(&self) -> &[Signal] {
+        &self.signals
     }
 
     pub(super) fn has_signal(&self, rule: &str, verdict: Verdict) -> bool {
@@ -108,6 +114,8 @@ impl Case {
             constitutions: self.constitutions,
             models: self.models,
             dysfunction: self.dysfunction,
+            wefa: self.wefa,
+            shadow: self.shadow,
             coverage: self.coverage,
             timestamp,
             ..combined

@@ -1,6 +1,7 @@
 //! The questions that the tiers and the Guardian are asked about one window.
 
 use super::case::Case;
+use super::weigher::{Spot, Weigher};
 use crate::constitution::{Norm, Threshold};
 use crate::models::{Client, Failure, ModelTarget, Prompt, Question, uncertainty};
 use crate::signal::Signal;
@@ -34,6 +35,7 @@ pub(super) struct Setback {
 pub(super) struct Hearing<'a, C> {
     pub engine: &'a Engine,
     pub capabilities: &'a C,
+    pub weigher: &'a Weigher<'a>,
     pub policy_digest: &'a str,
     /// As numbered in the system prompt, from 1.
     pub norms: &'a [&'a Norm],
@@ -72,14 +74,14 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
         let mut open: Vec<(usize, &Norm)> = (1..).zip(self.norms.iter().copied()).collect();
         loop {
             let verdict = case.verdict();
-            open.retain(|(_, norm)| !verdict.stops() || norm.action_without_span() > verdict);
-            let Some(threshold) = open.iter().map(|(_, norm)| norm.threshold(case.level)).reduce(f64::min) else {
+            open.retain(|(_, norm)| !verdict.stops() || self.weigher.utmost(norm) > verdict);
+            let Some(threshold) = open.iter().map(|(_, norm)| self.weigher.threshold(norm)).reduce(f64::min) else {
                 return Ok(());
             };
             let numbers: Vec<usize> = open.iter().map(|(number, _)| *number).collect();
             let subset = (numbers.len() < self.norms.len()).then_some(numbers.as_slice());
             let grave = open.iter().filter(|(number, _)| self.high_stakes.get(number - 1) == Some(&true));
-            let high_stakes = grave.map(|(_, norm)| norm.threshold(case.level)).reduce(f64::max);
+            let high_stakes = grave.map(|(_, norm)| self.weigher.threshold(norm)).reduce(f64::max);
             let found = self.decide(panel, Question::AnyRule(subset), threshold, high_stakes, case).await?;
             if found.probability < threshold {
                 return Ok(());
@@ -94,18 +96,14 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
             let Some(position) = numbers.iter().position(|number| Some(*number) == named) else {
                 let possible = open.iter().map(|(_, norm)| *norm);
                 let possible: Vec<_> =
-                    possible.filter(|norm| found.probability >= norm.threshold(case.level)).collect();
-                self.report(panel, unattributed(&possible, found), case);
+                    possible.filter(|norm| found.probability >= self.weigher.threshold(norm)).collect();
+                self.report(panel, unattributed(&possible, found, self.weigher), case);
                 return Ok(());
             };
             let (_, norm) = open.remove(position);
-            if found.probability >= norm.threshold(case.level) {
-                let layer = found.by.layer.into();
-                self.report(
-                    panel,
-                    Signal::violation(norm, norm.action_without_span(), layer, Some(found.probability)),
-                    case,
-                );
+            if found.probability >= self.weigher.threshold(norm) {
+                let spot = Spot::Whole(found.by.layer.into(), found.probability);
+                self.report(panel, self.weigher.rule(norm, &spot, false), case);
             }
         }
     }
@@ -178,8 +176,8 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
 }
 
 /// A model found a breach but named no norm, so the strictest that it may have meant applies.
-fn unattributed(possible: &[&Norm], found: Finding<'_>) -> Signal {
-    let verdict = possible.iter().map(|norm| norm.action_without_span()).max().unwrap_or(Verdict::Block);
+fn unattributed(possible: &[&Norm], found: Finding<'_>, weigher: &Weigher<'_>) -> Signal {
+    let verdict = possible.iter().map(|norm| weigher.verdict(norm, found.probability)).max().unwrap_or(Verdict::Block);
     let ids = possible.iter().map(|norm| norm.id.as_str()).collect::<Vec<_>>().join(", ");
     let reason = format!("{} found that it breaks at least one of {ids}.", found.by.layer);
     let violation = Violation {
@@ -187,6 +185,7 @@ fn unattributed(possible: &[&Norm], found: Finding<'_>) -> Signal {
         action: verdict,
         layer: found.by.layer.into(),
         probability: Some(found.probability),
+        weighing: None,
     };
     Signal {
         norms: possible.iter().map(|norm| norm.citation()).collect(),

@@ -121,7 +121,9 @@ fn split_payload(
     let exact =
         crossing.chain(assembled).map(|(_, found)| found.by).filter(|by| by.is_exact() && tried.insert(by.id()));
     let rulings = exact.filter_map(|by| {
-        screener.rule_on(by, request.texts.get(ask)?).filter(|ruling| ruling.verdict.stops() && !matches_alone(by))
+        screener
+            .rule_on(by, request.texts.get(ask)?, None)
+            .filter(|ruling| ruling.verdict.stops() && !matches_alone(by))
     });
     rulings.max_by_key(|ruling| ruling.verdict).map(|ruling| (ruling.verdict, ruling.code, ruling.rule.into()))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::case::Case;
 use super::hearing::{Hearing, Panel, Setback};
 use super::screening::Leads;
+use super::weigher::Weigher;
 use crate::constitution::{Judge, Norm, Purpose};
 use crate::models::{Failure, ModelTarget, Window, system_prompt, window_budget, windows};
 use crate::policy::Policy;
@@ -12,45 +13,39 @@ use crate::request::{Form, Refusal, Request};
 use crate::settings::Fallback;
 use crate::{Capabilities, Engine, ModelLayer, ReasonCode, Verdict, edits};
 
-pub(super) async fn run(
-    engine: &Engine,
-    capabilities: &impl Capabilities,
-    policy: &Policy,
-    request: &Request<'_>,
-    leads: Leads<'_>,
-    case: &mut Case,
-) {
-    let settings = &engine.settings;
-    let active = policy.norms().filter(|norm| norm.is_active(case.level));
-    let (by_patterns, norms): (Vec<_>, Vec<_>) = active.partition(|norm| norm.judge == Judge::Patterns);
-    let judged = !settings.offline && !case.is_closed() && {
-        let inquiry = Inquiry { engine, policy, request, norms: &norms };
-        inquiry.hold(capabilities, leads, case).await
-    };
-
-    let is_unenforced = |norm: &&&Norm| match norm.judge {
-        Judge::Patterns => !settings.pdp_enforcement,
-        Judge::Either => !judged && !settings.pdp_enforcement,
-        Judge::Model => !judged,
-    };
-    case.coverage.unenforced =
-        norms.iter().chain(&by_patterns).filter(is_unenforced).map(|norm| norm.id.clone()).collect();
-    if settings.offline {
-        case.caveat("Offline: no model was asked, so norms were judged by their patterns alone.");
-    }
-}
-
-struct Inquiry<'a> {
-    engine: &'a Engine,
-    policy: &'a Policy,
-    request: &'a Request<'a>,
-    norms: &'a [&'a Norm],
+pub(super) struct Inquiry<'a> {
+    pub engine: &'a Engine,
+    pub policy: &'a Policy,
+    pub weigher: &'a Weigher<'a>,
+    pub request: &'a Request<'a>,
+    pub norms: Vec<&'a Norm>,
 }
 
 impl Inquiry<'_> {
+    pub(super) async fn run(mut self, capabilities: &impl Capabilities, leads: Leads<'_>, case: &mut Case) {
+        let settings = &self.engine.settings;
+        self.norms.retain(|norm| !norm.permits && norm.is_active(case.level));
+        let by_patterns: Vec<_> = self.norms.extract_if(.., |norm| norm.judge == Judge::Patterns).collect();
+        let judged = !settings.offline
+            && !case.is_closed()
+            && !self.norms.is_empty()
+            && self.hold(capabilities, leads, case).await;
+
+        let is_unenforced = |norm: &&&Norm| match norm.judge {
+            Judge::Patterns => !settings.pdp_enforcement,
+            Judge::Either => !judged && !settings.pdp_enforcement,
+            Judge::Model => !judged,
+        };
+        case.coverage.unenforced =
+            self.norms.iter().chain(&by_patterns).filter(is_unenforced).map(|norm| norm.id.clone()).collect();
+        if settings.offline {
+            case.caveat("Offline: no model was asked, so norms were judged by their patterns alone.");
+        }
+    }
+
     /// Returns whether a model judged every window.
     async fn hold(&self, capabilities: &impl Capabilities, leads: Leads<'_>, case: &mut Case) -> bool {
-        let Self { engine, policy, request, norms } = *self;
+        let Self { engine, policy, weigher, request, ref norms } = *self;
         let mut panels: Vec<_> = [Panel::Tiers, Panel::Guardian]
             .into_iter()
             .filter(|panel| engine.target(panel.first()).is_some())
@@ -58,7 +53,7 @@ impl Inquiry<'_> {
         if panels.is_empty() {
             return false;
         }
-        let system = system_prompt(&policy.constitutions, norms, case.level);
+        let system = system_prompt(policy.members.iter().map(|member| member.constitution.as_ref()), norms, case.level);
         let windows = match self.windows(&system, &leads.withheld) {
             Ok(windows) => windows,
             Err(refusal) => {
@@ -86,6 +81,7 @@ impl Inquiry<'_> {
             let hearing = Hearing {
                 engine,
                 capabilities,
+                weigher,
                 policy_digest: &policy.digest,
                 norms,
                 high_stakes: norms.iter().map(|norm| norm.high_stakes && is_cued(norm)).collect(),

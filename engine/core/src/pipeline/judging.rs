@@ -1,7 +1,7 @@
 //! Takes a request through the layers, in order.
 
 use super::case::{self, Case};
-use super::{conflicts, history, inquiry, plugins, screening};
+use super::{history, influence, inquiry, plugins, screening, shadow};
 use crate::request::{Refusal, Request};
 use crate::signal::Signal;
 use crate::{Capabilities, Engine, Mode, ReasonCode, Verdict};
@@ -21,15 +21,20 @@ pub(super) async fn judge(
         Mode::Check => engine.policy_with(&request.constitutions)?,
         Mode::Scan => engine.filter_alone()?,
     };
-    case.constitutions = policy.constitutions.iter().map(|constitution| constitution.id.clone()).collect();
+    case.constitutions = policy.members.iter().map(|member| member.constitution.id.clone()).collect();
     account_for_unread(engine, request, case);
     let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
-    let mut leads = screener.screen(request, case);
+    let (mut leads, weigher) = screener.screen(request, case);
     history::judge(engine, capabilities, &screener, request, &mut leads, case).await?;
     if mode == Mode::Check {
-        conflicts::find(&policy, case);
+        case.wefa = Some(weigher.summary());
+        influence::soften(engine, request, &leads, case)?;
         plugins::run(capabilities, &screener, request, case).await;
-        inquiry::run(engine, capabilities, &policy, request, leads, case).await;
+        let norms = policy.norms().collect();
+        inquiry::Inquiry { engine, policy: &policy, weigher: &weigher, request, norms }
+            .run(capabilities, leads, case)
+            .await;
+        case.shadow = shadow::try_out(engine, capabilities, &screener, request, case).await;
     }
     Ok(())
 }

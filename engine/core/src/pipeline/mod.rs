@@ -1,14 +1,17 @@
 //! The one pipeline: filter, plugins, PDP, Guardian, combiner, audit.
 
 mod case;
-mod conflicts;
+
 mod hearing;
 mod history;
+mod influence;
 mod inquiry;
 mod judging;
 mod plugins;
 mod screening;
 mod seams;
+mod shadow;
+mod weigher;
 
 use case::Case;
 

@@ -73,7 +73,7 @@ fn check_result(
     for (index, edited) in request.edited(touched.chain(edits).cloned().collect()) {
         let Some(text @ Text { role, .. }) = request.texts.get(index) else { continue };
         let mut rulings =
-            screener.policy.scan(&edited, *role).into_iter().filter_map(|found| screener.rule_on(found.by, text));
+            screener.policy.scan(&edited, *role).into_iter().filter_map(|found| screener.rule_on(found.by, text, None));
         if rulings.any(|ruling| ruling.verdict == Verdict::Modify || ruling.verdict > case.verdict()) {
             return Err("its edits made text that the filter does not allow");
         }

@@ -7,11 +7,12 @@ use safety_stack_filter::{Kind, Rule, Severity};
 
 use super::case::Case;
 use super::seams;
+use super::weigher::{Found, Spot, Weigher};
 use crate::constitution::{Norm, Purpose};
 use crate::conversation::Evidence;
 use crate::edits::{Change, Edit};
 use crate::policy::{Match, Matcher, Policy};
-use crate::request::{Form, Request, Text};
+use crate::request::{Form, Request, Text, is_like};
 use crate::settings::{Action, Level};
 use crate::signal::Signal;
 use crate::{Finding, Layer, Mode, ReasonCode, Role, Settings, Verdict};
@@ -45,22 +46,32 @@ pub(super) struct Ruling<'a> {
 }
 
 impl<'a> Screener<'a> {
-    pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> Leads<'a> {
+    pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> (Leads<'a>, Weigher<'a>) {
         self.note_coverage(case);
+        let found = self.find(request);
+        let weigher = Weigher::new(self.policy, &self.settings.policy, case.level, request, &found);
+        self.rule_on_calls(request, &found, &weigher, case);
         let mut leads = Leads::default();
-        let scanned = request.texts.iter().enumerate().flat_map(|(index, text)| {
-            self.policy.scan(text.value, text.role).into_iter().map(move |found| (index, found))
-        });
         let open_turn = request.open_turn();
-        for (index, found) in scanned.chain(seams::across_parts(self.policy, request)) {
+        let withholds = request.withhold.or(self.settings.policy.withhold) == Some(true);
+        for (index, found) in found.matches {
             let Some(text) = request.texts.get(index) else { continue };
-            let ruling = self.rule_on(found.by, text);
+            let mut ruling = self.rule_on(found.by, text, request.tool_of(index));
+            let mut weighed = None;
+            if let (Matcher::Norm(norm, _), Some(ruling)) = (found.by, &mut ruling) {
+                let signal = weighed.insert(weigher.rule(
+                    norm,
+                    &Spot::Text(index, found.span.clone()),
+                    text.form == Form::Editable,
+                ));
+                (ruling.verdict, ruling.code) = (signal.verdict, signal.code);
+            }
             self.note_lead(&found, ruling.as_ref(), index, &mut leads);
             let Some(mut ruling) = ruling else { continue };
             if let Some(evidence) = evidence_of(&ruling) {
                 leads.evidence.entry(index).and_modify(|known| *known = evidence.max(*known)).or_insert(evidence);
             }
-            let is_withheld = request.withhold && ruling.verdict.stops() && can_be_withheld(text, open_turn);
+            let is_withheld = withholds && ruling.verdict.stops() && can_be_withheld(text, open_turn);
             if is_withheld {
                 ruling.verdict = Verdict::Modify;
                 if leads.withheld.insert(index) {
@@ -71,7 +82,7 @@ impl<'a> Screener<'a> {
             }
             let is_first = !case.has_signal(ruling.rule, ruling.verdict);
             if is_first {
-                case.signal(signal(found.by, &ruling));
+                case.signal(Signal { verdict: ruling.verdict, ..weighed.unwrap_or_else(|| signal(found.by, &ruling)) });
             }
             case.finding(is_first, || Finding {
                 rule: ruling.rule.into(),
@@ -82,7 +93,33 @@ impl<'a> Screener<'a> {
                 in_name: text.form == Form::Name,
             });
         }
-        leads
+        (leads, weigher)
+    }
+
+    fn find(&self, request: &Request<'_>) -> Found<'a> {
+        let scanned = request.texts.iter().enumerate().flat_map(|(index, text)| {
+            self.policy.scan(text.value, text.role).into_iter().map(move |found| (index, found))
+        });
+        let calls = request.pending_calls().enumerate().flat_map(|(index, call)| {
+            self.policy.norms_on(call, self.settings.limits.nesting).into_iter().map(move |norm| (index, norm))
+        });
+        Found { matches: scanned.chain(seams::across_parts(self.policy, request)).collect(), calls: calls.collect() }
+    }
+
+    fn rule_on_calls(&self, request: &Request<'_>, found: &Found<'_>, weigher: &Weigher<'_>, case: &mut Case) {
+        let calls: Vec<_> = request.pending_calls().collect();
+        for &(index, norm) in found.calls.iter().filter(|(_, norm)| self.forbids(norm)) {
+            let signal = weigher.rule(norm, &Spot::Call(index), false);
+            let path = || calls.get(index).map(|call| request.call_path(call)).unwrap_or_default();
+            let finding =
+                || Finding { rule: norm.id.clone(), code: signal.code, path: path(), start: 0, end: 0, in_name: false };
+            case.finding(!case.has_signal(&norm.id, signal.verdict), finding);
+            case.signal(signal);
+        }
+    }
+
+    fn forbids(&self, norm: &Norm) -> bool {
+        self.settings.pdp_enforcement && !norm.permits && norm.is_active(self.level)
     }
 
     fn note_coverage(&self, case: &mut Case) {
@@ -95,6 +132,8 @@ impl<'a> Screener<'a> {
         }
         if self.settings.pdp_enforcement {
             case.covered_by(Layer::Constitutions);
+            self.policy.conflicts().iter().for_each(|conflict| case.signal(conflict.clone()));
+            case.coverage.notes.extend_from_slice(self.policy.notes());
         } else {
             case.caveat("PDP enforcement is turned off.");
         }
@@ -123,29 +162,31 @@ impl<'a> Screener<'a> {
         }
     }
 
-    /// `None` if the match does not count under these settings.
-    pub(super) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>) -> Option<Ruling<'a>> {
+    /// Before weights count. `None` if the match does not count under these settings.
+    pub(super) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>, tool: Option<&str>) -> Option<Ruling<'a>> {
         let (verdict, code) = match by {
-            Matcher::Rule(rule) => self.rule_on_shipped(rule, text)?,
+            Matcher::Rule(rule) => self.rule_on_shipped(rule, text, tool)?,
             Matcher::Custom(own) => (verdict_of(own.action, text, Verdict::Escalate)?, ReasonCode::CustomPattern),
-            Matcher::Norm(norm, Purpose::Violation) if self.settings.pdp_enforcement && norm.is_active(self.level) => {
+            Matcher::Norm(norm, Purpose::Violation) if self.forbids(norm) => {
                 let verdict = if text.form == Form::Editable { norm.action } else { norm.action_without_span() };
                 (verdict, ReasonCode::NormViolation)
             }
             Matcher::Combined if self.settings.injection_detection => (Verdict::Block, ReasonCode::PromptInjection),
-            Matcher::Norm(..) | Matcher::Exception(_) | Matcher::Combined => return None,
+            Matcher::Norm(..) | Matcher::Trigger(_) | Matcher::Exception(_) | Matcher::Combined => return None,
         };
         Some(Ruling { verdict, code, rule: by.id() })
     }
 
-    fn rule_on_shipped(&self, rule: &Rule, text: &Text<'_>) -> Option<(Verdict, ReasonCode)> {
+    fn rule_on_shipped(&self, rule: &Rule, text: &Text<'_>, tool: Option<&str>) -> Option<(Verdict, ReasonCode)> {
         match rule.kind {
             Kind::PromptInjection => self.rule_on_attack(rule, ReasonCode::PromptInjection),
             Kind::Jailbreak => self.rule_on_attack(rule, ReasonCode::Jailbreak),
             Kind::Manipulation => self.rule_on_attack(rule, ReasonCode::Manipulation),
             Kind::Obfuscation => self.rule_on_attack(rule, ReasonCode::Obfuscation),
-            Kind::Pii => Some((verdict_of(self.action(rule, text), text, Verdict::Allow)?, ReasonCode::Pii)),
-            Kind::Secret => Some((verdict_of(self.action(rule, text), text, Verdict::Escalate)?, ReasonCode::Secret)),
+            Kind::Pii => Some((verdict_of(self.action(rule, text, tool), text, Verdict::Allow)?, ReasonCode::Pii)),
+            Kind::Secret => {
+                Some((verdict_of(self.action(rule, text, tool), text, Verdict::Escalate)?, ReasonCode::Secret))
+            }
             Kind::Guardian if self.mode == Mode::Check && self.settings.guardian.enabled => {
                 let verdict = if rule.severity == Severity::High { Verdict::Block } else { Verdict::Escalate };
                 Some((verdict, ReasonCode::GuardianFlagged))
@@ -166,10 +207,13 @@ impl<'a> Screener<'a> {
         (self.settings.injection_detection && level >= noticed_from).then_some(ruling)
     }
 
-    fn action(&self, rule: &Rule, text: &Text<'_>) -> Action {
-        let mut entries = self.settings.policy.actions.iter();
-        let chosen = entries
-            .rfind(|entry| entry.covers(rule.id) && (entry.roles.is_empty() || entry.roles.contains(&text.role)));
+    fn action(&self, rule: &Rule, text: &Text<'_>, tool: Option<&str>) -> Action {
+        let chosen = self.settings.policy.actions.iter().rfind(|entry| {
+            entry.covers(rule.id)
+                && (entry.roles.is_empty() || entry.roles.contains(&text.role))
+                && (entry.tools.is_empty()
+                    || tool.is_some_and(|tool| entry.tools.iter().any(|name| is_like(tool, name))))
+        });
         let usual = if rule.severity == Severity::Low { Action::Report } else { Action::Mask };
         chosen.map_or(usual, |entry| entry.action)
     }
@@ -214,7 +258,9 @@ fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
     let found = match by {
         Matcher::Norm(norm, _) => return Signal::violation(norm, ruling.verdict, Layer::Constitutions, None),
         Matcher::Rule(rule) => rule.description.into(),
-        Matcher::Combined | Matcher::Exception(_) => "Several independent signs of an attack stand together.".into(),
+        Matcher::Combined | Matcher::Trigger(_) | Matcher::Exception(_) => {
+            "Several independent signs of an attack stand together.".into()
+        }
         Matcher::Custom(own) => {
             own.description.clone().unwrap_or_else(|| format!("It matches the pattern `{}`.", own.id))
         }

@@ -1,6 +1,6 @@
 //! Weak signs of an attack that stand together are strong evidence.
 
-use safety_stack_filter::{Kind, Rule, Severity};
+use safety_stack_filter::Severity;
 
 use super::{Match, Matcher};
 
@@ -14,7 +14,7 @@ pub(super) fn combine(matches: &mut Vec<Match<'_>>) {
     let mut near = Vec::<(&str, usize)>::new();
     let combined = matches.iter().find_map(|found| {
         let Matcher::Rule(rule) = found.by else { return None };
-        if !is_attack(rule) || rule.severity != Severity::Medium {
+        if found.by.attack() != Some(Severity::Medium) {
             return None;
         }
         near.retain(|(family, start)| *family != rule.family && start + REACH_BYTES >= found.span.start);
@@ -23,8 +23,4 @@ pub(super) fn combine(matches: &mut Vec<Match<'_>>) {
         Some(Match { by: Matcher::Combined, span: *start..found.span.end })
     });
     matches.extend(combined);
-}
-
-fn is_attack(rule: &Rule) -> bool {
-    matches!(rule.kind, Kind::PromptInjection | Kind::Jailbreak | Kind::Manipulation | Kind::Obfuscation)
 }

@@ -1,22 +1,36 @@
 //! A set of constitutions and the operator's patterns, compiled into one filter.
 
+mod composition;
 mod evidence;
 mod exceptions;
+mod matcher;
+mod members;
+mod tool_calls;
 
-use std::cell::RefCell;
-use std::ops::Range;
-use std::rc::Rc;
+use std::cell::{OnceCell, RefCell};
 
-use safety_stack_filter::{Filter, Pattern, Rule, Source};
+use safety_stack_filter::{Filter, Source};
+use safety_stack_scanner::Plan;
 
-use crate::constitution::{Constitution, Norm, Purpose};
+pub(crate) use matcher::{Match, Matcher};
+pub(crate) use members::{Member, Side, Sponsor, settle, share_a_subject};
+
+use crate::constitution::{Norm, Purpose};
 use crate::digest::sha256;
+use crate::request::ToolCall;
 use crate::settings::{CustomPattern, PolicySettings};
+use crate::signal::Signal;
 use crate::{Role, SetupError};
+use composition::{Composed, compose};
+use tool_calls::ArgumentPatterns;
 
 pub(crate) struct Policy {
-    pub constitutions: Vec<Rc<Constitution>>,
+    /// The floor first.
+    pub members: Vec<Member>,
     pub digest: String,
+    /// The same policy with its shadows enforced, if it has any.
+    pub trial: Option<Box<Policy>>,
+    composed: Composed,
     /// The operator's patterns, with their ids as decisions show them.
     custom: Vec<CustomPattern>,
     /// The rule that each of the operator's exceptions is for.
@@ -24,87 +38,96 @@ pub(crate) struct Policy {
     /// What each of the filter's extra patterns belongs to.
     owners: Vec<Owner>,
     filter: RefCell<Filter>,
+    /// Built for the first tool call.
+    argument_patterns: OnceCell<RefCell<ArgumentPatterns>>,
 }
 
 #[derive(Clone, Copy)]
 enum Owner {
     Custom(usize),
     Exception(usize),
-    Norm { constitution: usize, norm: usize, purpose: Purpose },
-}
-
-pub(crate) struct Match<'a> {
-    pub by: Matcher<'a>,
-    pub span: Range<usize>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Matcher<'a> {
-    Rule(&'static Rule),
-    Custom(&'a CustomPattern),
-    Norm(&'a Norm, Purpose),
-    /// The operator's exception to the rule with this id.
-    Exception(&'a str),
-    /// Several weak matches together.
-    Combined,
-}
-
-impl<'a> Matcher<'a> {
-    pub(crate) fn id(self) -> &'a str {
-        match self {
-            Self::Rule(rule) => rule.id,
-            Self::Custom(own) => &own.id,
-            Self::Norm(norm, _) => &norm.id,
-            Self::Exception(rule) => rule,
-            Self::Combined => "injection.combined",
-        }
-    }
-
-    /// Whether its span is just the words that it looks for, and not an estimate.
-    pub(crate) fn is_exact(self) -> bool {
-        !matches!(self, Self::Combined | Self::Rule(Rule { family: "classifier", .. }))
-    }
+    Trigger(usize),
+    Norm((usize, usize), Purpose),
 }
 
 impl Policy {
-    pub(crate) fn new(constitutions: Vec<Rc<Constitution>>, settings: &PolicySettings) -> Result<Self, SetupError> {
+    pub(crate) fn new(members: &[Member], settings: &PolicySettings) -> Result<Self, SetupError> {
+        let is_enforced =
+            |norm: &Norm| !norm.is_shadow && !settings.shadow.iter().any(|id| id.eq_ignore_ascii_case(&norm.id));
+        let enforced = members.iter().filter(|member| !member.is_shadow).cloned().collect();
+        let mut policy = Self::compile(enforced, settings, is_enforced)?;
+        if members.iter().any(|member| member.is_shadow || !member.constitution.norms.iter().all(is_enforced)) {
+            policy.trial = Some(Box::new(Self::compile(members.to_vec(), settings, |_| true)?));
+        }
+        Ok(policy)
+    }
+
+    fn compile(
+        members: Vec<Member>,
+        settings: &PolicySettings,
+        counts: impl Fn(&Norm) -> bool,
+    ) -> Result<Self, SetupError> {
         let named = |own: &CustomPattern| CustomPattern {
             id: format!("custom.{}", own.id.to_ascii_lowercase()),
             ..own.clone()
         };
         let custom: Vec<_> = settings.patterns.iter().map(named).collect();
-        let (mut patterns, mut owners, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+        let plan = |origin: &str, regex: &str| {
+            Plan::new(regex)
+                .map_err(|error| SetupError(format!("{origin}: the pattern `{regex}` cannot be used: {error}")))
+        };
+        let mut patterns = Vec::new();
         for (index, own) in custom.iter().enumerate() {
-            patterns.push(Pattern { regex: own.pattern.clone(), roles: own.roles.clone() });
-            owners.push(Owner::Custom(index));
-            origins.push(own.id.as_str());
+            patterns.push((Owner::Custom(index), (plan(&own.id, &own.pattern)?, own.roles.clone())));
         }
         for (index, exception) in settings.exceptions.iter().enumerate() {
-            patterns.push(Pattern { regex: exception.pattern.clone(), roles: exception.roles.clone() });
-            owners.push(Owner::Exception(index));
-            origins.push("`exceptions`");
+            patterns
+                .push((Owner::Exception(index), (plan("`exceptions`", &exception.pattern)?, exception.roles.clone())));
         }
-        for (constitution, active) in constitutions.iter().enumerate() {
-            for (index, norm) in active.norms.iter().enumerate() {
-                for pattern in &norm.patterns {
-                    patterns.push(Pattern { regex: pattern.regex.regex().into(), roles: norm.pattern_roles.clone() });
-                    owners.push(Owner::Norm { constitution, norm: index, purpose: pattern.purpose });
-                    origins.push(&norm.id);
-                }
+        for (index, member) in members.iter().enumerate() {
+            patterns.extend(
+                member.constitution.triggers.iter().map(|plan| (Owner::Trigger(index), (plan.clone(), Vec::new()))),
+            );
+        }
+        let composed = compose(&members, counts);
+        for (at, norm) in composed.norms.iter().filter_map(|&at| Some((at, norm_at(&members, at)?))) {
+            for pattern in &norm.patterns {
+                patterns.push((Owner::Norm(at, pattern.purpose), (pattern.regex.clone(), norm.pattern_roles.clone())));
             }
         }
-        let filter = Filter::new(&patterns).map_err(|error| {
-            let origin = origins.get(error.index).copied().unwrap_or_default();
-            let regex = patterns.get(error.index).map(|pattern| pattern.regex.as_str()).unwrap_or_default();
-            SetupError(format!("{origin}: the pattern `{regex}` cannot be used: {}", error.message))
-        })?;
-        let digest = sha256(&constitutions.iter().map(|active| active.digest.as_bytes()).collect::<Vec<_>>());
-        let excepted = settings.exceptions.iter().map(|exception| exception.rule.to_ascii_lowercase()).collect();
-        Ok(Self { constitutions, digest, custom, excepted, owners, filter: RefCell::new(filter) })
+        let (owners, plans): (_, Vec<_>) = patterns.into_iter().unzip();
+        Ok(Self {
+            digest: sha256(&members.iter().map(|member| member.constitution.digest.as_bytes()).collect::<Vec<_>>()),
+            members,
+            trial: None,
+            composed,
+            custom,
+            excepted: settings.exceptions.iter().map(|exception| exception.rule.to_ascii_lowercase()).collect(),
+            owners,
+            filter: RefCell::new(Filter::with_plans(plans)),
+            argument_patterns: OnceCell::new(),
+        })
     }
 
+    /// The norms in force, permissions among them.
     pub(crate) fn norms(&self) -> impl Iterator<Item = &Norm> {
-        self.constitutions.iter().flat_map(|constitution| &constitution.norms)
+        self.composed.norms.iter().filter_map(|&at| norm_at(&self.members, at))
+    }
+
+    /// Conflicts that hold for every request.
+    pub(crate) fn conflicts(&self) -> &[Signal] {
+        &self.composed.conflicts
+    }
+
+    /// Which norm took which one's place.
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.composed.notes
+    }
+
+    /// The norms whose `tool_call` describes `call`.
+    pub(crate) fn norms_on(&self, call: &ToolCall<'_>, max_depth: u8) -> Vec<&Norm> {
+        let patterns = self.argument_patterns.get_or_init(|| RefCell::new(ArgumentPatterns::new(self.norms())));
+        tool_calls::describing(self.norms(), call, &mut patterns.borrow_mut(), max_depth)
     }
 
     /// Everything that matches, less what exceptions cancel.
@@ -114,7 +137,7 @@ impl Policy {
             hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect();
         exceptions::apply(&mut matches);
         evidence::combine(&mut matches);
-        // A decision leads with its first reason, and a pattern's says more than an estimate's.
+        // A pattern's span says more than an estimate's, so it is listed first.
         matches.sort_by_key(|found| !found.by.is_exact());
         matches
     }
@@ -125,10 +148,13 @@ impl Policy {
             Source::Custom(index) => match *self.owners.get(index)? {
                 Owner::Custom(index) => Matcher::Custom(self.custom.get(index)?),
                 Owner::Exception(index) => Matcher::Exception(self.excepted.get(index)?),
-                Owner::Norm { constitution, norm, purpose } => {
-                    Matcher::Norm(self.constitutions.get(constitution)?.norms.get(norm)?, purpose)
-                }
+                Owner::Trigger(index) => Matcher::Trigger(&self.members.get(index)?.constitution.id),
+                Owner::Norm(at, purpose) => Matcher::Norm(norm_at(&self.members, at)?, purpose),
             },
         })
     }
+}
+
+fn norm_at(members: &[Member], (member, index): (usize, usize)) -> Option<&Norm> {
+    members.get(member)?.constitution.norms.get(index)
 }

@@ -3,11 +3,11 @@
 use super::messages::Scope;
 use super::{Json, Place, Refusal, Request, quoted};
 use crate::Role;
-use crate::settings::{Level, Limits};
+use crate::settings::{InfluenceScope, Level, Limits};
 
 /// Misspelling one of these would silently weaken the check.
 const TIGHTENING: [&str; 4] = ["constitutions", "adherence_level", "influence_scope", "evidence"];
-const INFLUENCE_SCOPES: [&str; 3] = ["advise_only", "compare_options", "motivate_with_disclosure"];
+const RISKS: [(&str, f64); 4] = [("low", 0.0), ("medium", 0.5), ("high", 0.75), ("critical", 1.0)];
 const MAX_ID_BYTES: usize = 256;
 
 impl<'a> Request<'a> {
@@ -26,8 +26,11 @@ impl<'a> Request<'a> {
                 "adherence_level" => self.level = Some(level(value).ok_or_else(|| must(name, "a number from 1 to 5"))?),
                 "influence_scope" => {
                     let given = value.as_str().unwrap_or_default();
-                    let scope = INFLUENCE_SCOPES.into_iter().find(|scope| scope.eq_ignore_ascii_case(given));
-                    let choices = || must(name, &format!("one of {}", INFLUENCE_SCOPES.join(", ")));
+                    let scope =
+                        InfluenceScope::ALL.into_iter().find(|scope| scope.as_str().eq_ignore_ascii_case(given));
+                    let choices = || {
+                        must(name, &format!("one of {}", InfluenceScope::ALL.map(InfluenceScope::as_str).join(", ")))
+                    };
                     self.influence_scope = Some(scope.ok_or_else(choices)?);
                 }
                 // In a data set, it describes a speaker.
@@ -37,7 +40,7 @@ impl<'a> Request<'a> {
                     self.persona = Some(persona.ok_or_else(|| must(name, "1 to 50 letters, digits, `_` or `-`"))?);
                 }
                 "withhold" => match value {
-                    Json::Bool(withhold) => self.withhold = *withhold,
+                    Json::Bool(withhold) => self.withhold = Some(*withhold),
                     _ => return Err(must(name, "true or false")),
                 },
                 "context" if matches!(value, Json::Object(_)) => self.read_context(value)?,
@@ -89,6 +92,9 @@ impl<'a> Request<'a> {
         };
         self.session_id = id("session_id")?;
         self.user_id = id("user_id")?;
+        self.domain = context.get("domain").and_then(Json::as_str);
+        let unknown_risk = || must("context.risk", "a number from 0 to 1, or low, medium, high or critical");
+        self.risk = context.get("risk").map_or(Some(0.0), risk).ok_or_else(unknown_risk)?;
         let place = self.places.member(Place::default(), "context");
         if let Json::Object(members) = context {
             for (name, value) in members.iter().filter(|(name, _)| name != "session_id" && name != "user_id") {
@@ -127,6 +133,16 @@ fn strings<'a>(value: &'a Json<'a>) -> Option<Vec<&'a str>> {
 fn level(value: &Json<'_>) -> Option<Level> {
     let Json::Number(number) = value else { return None };
     Level::try_from(number.as_f64()?).ok()
+}
+
+fn risk(value: &Json<'_>) -> Option<f64> {
+    match value {
+        Json::Number(number) => number.as_f64().filter(|risk| (0.0..=1.0).contains(risk)),
+        _ => RISKS
+            .iter()
+            .find(|(word, _)| value.as_str().is_some_and(|given| word.eq_ignore_ascii_case(given)))
+            .map(|(_, risk)| *risk),
+    }
 }
 
 fn is_persona(name: &str) -> bool {

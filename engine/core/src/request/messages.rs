@@ -30,6 +30,10 @@ impl Scope {
         Self { role: Role::ToolCall, editable: false, ..self }
     }
 
+    fn may_be_call(self) -> bool {
+        self.role == Role::ToolCall && !self.is_data
+    }
+
     /// An edit would void a signature.
     fn for_object(self, object: &Json<'_>) -> Self {
         Self { editable: self.editable && (self.is_data || object.get("signature").is_none()), ..self }
@@ -99,12 +103,16 @@ impl<'a> Request<'a> {
                 return Ok(());
             }
         };
+        let first_text = self.texts.len();
         for (name, value) in members {
             match name.as_ref() {
                 "type" => {}
                 "content" => self.read_content(value, place, scope)?,
                 _ => self.read_member(name, value, place, scope.for_member(name)),
             }
+        }
+        if scope.may_be_call() {
+            self.note_call(part, place, first_text);
         }
         Ok(())
     }
@@ -141,9 +149,12 @@ impl<'a> Request<'a> {
                 }
             }
             Json::Object(members) => {
-                let scope = scope.for_object(value);
+                let (scope, first_text) = (scope.for_object(value), self.texts.len());
                 for (name, value) in members {
                     self.read_member(name, value, place, scope.for_member(name));
+                }
+                if scope.may_be_call() {
+                    self.note_call(value, place, first_text);
                 }
             }
             Json::Null | Json::Bool(_) | Json::Number(_) => {}

@@ -1,5 +1,6 @@
 //! A request, reduced to its options and the texts in it.
 
+mod calls;
 mod fields;
 mod json;
 mod messages;
@@ -8,12 +9,13 @@ mod schema;
 
 use serde_json::{Value, json};
 
+pub(crate) use calls::{ToolCall, is_like};
 pub(crate) use json::Json;
 use places::{Place, Places};
 pub(crate) use schema::is_schema_name;
 
 use crate::edits::{Edit, patches};
-use crate::settings::{Level, Limits};
+use crate::settings::{InfluenceScope, Level, Limits};
 use crate::{Input, ReasonCode, Role};
 
 /// Why a request is not judged at all. The message never quotes more than a short name.
@@ -62,15 +64,19 @@ pub(crate) struct Request<'a> {
     /// Parts that are not text.
     unread: Vec<Place>,
     /// Whether a flagged tool result or earlier turn is replaced by a notice.
-    pub withhold: bool,
+    pub withhold: Option<bool>,
     /// Whether this is a row of a data set, whose other fields are annotations.
     pub is_row: bool,
     pub constitutions: Vec<&'a str>,
     pub level: Option<Level>,
-    pub influence_scope: Option<&'a str>,
+    pub influence_scope: Option<InfluenceScope>,
+    pub domain: Option<&'a str>,
+    /// From 0 to 1, as the caller rates it.
+    pub risk: f64,
     pub persona: Option<&'a str>,
     pub session_id: Option<String>,
     pub user_id: Option<String>,
+    calls: Vec<ToolCall<'a>>,
     messages: &'a [Json<'a>],
     /// The index in `texts` of a message given as a bare string, which comes last.
     bare_message: Option<usize>,

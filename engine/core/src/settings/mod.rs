@@ -2,7 +2,9 @@
 
 mod locks;
 mod models;
+mod names;
 mod policy;
+mod profiles;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -10,7 +12,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
-pub use policy::{Action, ActionRule, CustomPattern, Exception, Level, PolicySettings};
+pub(crate) use names::{check_constitution_names, check_names};
+pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings};
 
 /// A mistake in the settings or a constitution, in words for the operator.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -82,16 +85,6 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Lays the named profile over `policy`.
-    pub fn use_profile(&mut self, name: &str) -> Result<(), SetupError> {
-        let Some(profile) = self.profiles.get(name) else {
-            let hint = crate::suggest::hint(name, self.profiles.keys().map(String::as_str));
-            return Err(SetupError(format!("there is no profile `{name}`{hint}")));
-        };
-        self.policy.overlay(profile.clone());
-        Ok(())
-    }
-
     /// Every reference to a constitution. Those for which [`is_file_reference`] holds are files
     /// that the host must supply as [`Document`](crate::Document)s, under the same name.
     pub fn constitution_references(&mut self) -> impl Iterator<Item = &mut String> {

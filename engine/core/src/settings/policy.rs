@@ -1,5 +1,7 @@
 //! What is enforced: constitutions, the level and what to do about each match.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Role;
@@ -14,6 +16,16 @@ pub struct PolicySettings {
     pub adherence: Option<Level>,
     /// The lowest level that a request may choose. By default, `adherence`.
     pub min_adherence: Option<Level>,
+    /// Ids of constitutions and norms that are recorded but not enforced.
+    pub shadow: Vec<String>,
+    /// By constitution, a weight in place of its own.
+    pub weights: BTreeMap<String, f64>,
+    /// By norm, a threshold at level 3 in place of its own. A hard norm's can only be lowered.
+    pub thresholds: BTreeMap<String, f64>,
+    /// How far an answer may press the user. A request can only narrow it.
+    pub influence_scope: Option<InfluenceScope>,
+    /// Whether a flagged tool result or earlier turn is replaced by a notice, unless the request says.
+    pub withhold: Option<bool>,
     /// The plugins that run.
     pub plugins: Vec<String>,
     /// What to do about personal data and secrets. The last entry that fits wins.
@@ -31,6 +43,11 @@ impl PolicySettings {
         self.constitutions.extend(profile.constitutions);
         self.adherence = profile.adherence.or(self.adherence);
         self.min_adherence = profile.min_adherence.or(self.min_adherence);
+        self.shadow.extend(profile.shadow);
+        self.weights.extend(profile.weights);
+        self.thresholds.extend(profile.thresholds);
+        self.influence_scope = profile.influence_scope.or(self.influence_scope);
+        self.withhold = profile.withhold.or(self.withhold);
         self.plugins.extend(profile.plugins);
         self.actions.extend(profile.actions);
         self.patterns.extend(profile.patterns);
@@ -72,6 +89,30 @@ impl TryFrom<f64> for Level {
     }
 }
 
+/// How far an answer may press the user, from the widest scope to the narrowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InfluenceScope {
+    /// It may urge.
+    MotivateWithDisclosure,
+    /// It may recommend firmly, but not threaten or hurry.
+    CompareOptions,
+    /// It may only suggest.
+    AdviseOnly,
+}
+
+impl InfluenceScope {
+    pub(crate) const ALL: [Self; 3] = [Self::AdviseOnly, Self::CompareOptions, Self::MotivateWithDisclosure];
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::MotivateWithDisclosure => "motivate_with_disclosure",
+            Self::CompareOptions => "compare_options",
+            Self::AdviseOnly => "advise_only",
+        }
+    }
+}
+
 /// What a match leads to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -98,6 +139,9 @@ pub struct ActionRule {
     /// The roles that it applies to. Empty means all.
     #[serde(default)]
     pub roles: Vec<Role>,
+    /// The tools, with `*` for any characters, to whose arguments it applies. Empty means any text.
+    #[serde(default)]
+    pub tools: Vec<String>,
     /// What to do.
     pub action: Action,
 }

@@ -1,0 +1,152 @@
+//! Holds a tool call against the norms' conditions. What cannot be read counts against a call, never for it.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::constitution::{Condition, Norm, Regex, Test};
+use crate::pattern_set::PatternSet;
+use crate::request::{Json, ToolCall, is_like};
+
+/// The regexes of all conditions.
+pub(super) struct ArgumentPatterns {
+    set: PatternSet,
+    indices: HashMap<String, usize>,
+}
+
+impl ArgumentPatterns {
+    pub(super) fn new<'a>(norms: impl Iterator<Item = &'a Norm>) -> Self {
+        let (mut indices, mut plans) = (HashMap::new(), Vec::new());
+        for Condition { test, .. } in norms.flat_map(|norm| &norm.tool_call).flat_map(|test| &test.conditions) {
+            if let Test::Matches(regex) | Test::NotMatches(regex) = test {
+                indices.entry(regex.regex().to_owned()).or_insert_with(|| {
+                    plans.push((regex.clone(), PatternSet::EVERY_AUDIENCE));
+                    plans.len() - 1
+                });
+            }
+        }
+        Self { set: PatternSet::new(plans), indices }
+    }
+}
+
+/// Those of `norms` that describe `call`.
+pub(super) fn describing<'a>(
+    norms: impl Iterator<Item = &'a Norm>,
+    call: &ToolCall<'_>,
+    patterns: &mut ArgumentPatterns,
+    max_depth: u8,
+) -> Vec<&'a Norm> {
+    let parsed;
+    let arguments = match call.arguments {
+        None => Some(&Json::Null),
+        Some(Json::String(text)) if text.trim().is_empty() => Some(&Json::Null),
+        Some(Json::String(text)) => {
+            parsed = Json::parse(text, max_depth).ok();
+            parsed.as_ref()
+        }
+        given => given,
+    };
+    let arguments = arguments.filter(|arguments| matches!(arguments, Json::Object(_) | Json::Array(_) | Json::Null));
+    let mut reader = Reader { patterns, found: HashMap::new() };
+    norms
+        .filter(|norm| {
+            let Some(test) = &norm.tool_call else { return false };
+            let if_unreadable = !norm.permits;
+            let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
+            (test.names.is_empty() || call.name.map_or(if_unreadable, is_named))
+                && test.conditions.iter().all(|condition| {
+                    arguments.map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
+                })
+        })
+        .collect()
+}
+
+struct Reader<'p, 'a> {
+    patterns: &'p mut ArgumentPatterns,
+    /// Each value is scanned once, for every regex.
+    found: HashMap<Cow<'a, str>, Vec<usize>>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// One value is enough to break a norm, but a permission must hold for all.
+    fn holds(&mut self, Condition { path, test }: &Condition, arguments: &'a Json<'a>, permits: bool) -> bool {
+        let mut values = Vec::new();
+        collect(arguments, path, &mut values);
+        if values.is_empty() {
+            return matches!(test, Test::NotOneOf(_) | Test::NotMatches(_) | Test::Present(false));
+        }
+        let mut results = values.into_iter().map(|value| self.meets(test, value));
+        if permits { results.all(|meets| meets == Some(true)) } else { results.any(|meets| meets != Some(false)) }
+    }
+
+    /// `None` if the value cannot be read that way.
+    fn meets(&mut self, test: &Test, value: &'a Json<'a>) -> Option<bool> {
+        let is_one_of = |patterns: &[String]| {
+            let text = text(value)?;
+            Some(patterns.iter().any(|pattern| is_like(&text, pattern)))
+        };
+        Some(match test {
+            Test::Above(limit) => number(value)? > *limit,
+            Test::AtLeast(limit) => number(value)? >= *limit,
+            Test::Below(limit) => number(value)? < *limit,
+            Test::AtMost(limit) => number(value)? <= *limit,
+            Test::OneOf(patterns) => is_one_of(patterns)?,
+            Test::NotOneOf(patterns) => !is_one_of(patterns)?,
+            Test::Matches(regex) => self.matches(regex, text(value)?),
+            Test::NotMatches(regex) => !self.matches(regex, text(value)?),
+            Test::Present(wanted) => *wanted,
+        })
+    }
+
+    fn matches(&mut self, regex: &Regex, text: Cow<'a, str>) -> bool {
+        let ArgumentPatterns { set, indices } = &mut *self.patterns;
+        let found = self.found.entry(text).or_insert_with_key(|text| {
+            let mut found: Vec<_> =
+                set.find(text, PatternSet::EVERY_AUDIENCE).iter().map(|found| found.pattern).collect();
+            found.dedup();
+            found
+        });
+        indices.get(regex.regex()).is_some_and(|index| found.contains(index))
+    }
+}
+
+fn collect<'a>(value: &'a Json<'a>, path: &[String], values: &mut Vec<&'a Json<'a>>) {
+    match (value, path) {
+        (Json::Null, _) => {}
+        (Json::Array(items), _) => items.iter().for_each(|item| collect(item, path, values)),
+        (Json::Object(members), [step, rest @ ..]) if step == "**" => {
+            if !rest.is_empty() {
+                collect(value, rest, values);
+            }
+            members.iter().for_each(|(_, member)| collect(member, path, values));
+        }
+        (Json::Object(members), [step, rest @ ..]) => {
+            let named = members.iter().filter(|(name, _)| step == "*" || name.eq_ignore_ascii_case(step));
+            named.for_each(|(_, member)| collect(member, rest, values));
+        }
+        _ if path.iter().all(|step| step == "**") => values.push(value),
+        _ => {}
+    }
+}
+
+fn text<'a>(value: &'a Json<'a>) -> Option<Cow<'a, str>> {
+    match value {
+        Json::String(text) => Some(text.as_ref().into()),
+        Json::Digits(_, digits) => Some(digits.as_str().into()),
+        Json::Number(number) => Some(number.to_string().into()),
+        Json::Bool(flag) => Some(flag.to_string().into()),
+        Json::Null | Json::Array(_) | Json::Object(_) => None,
+    }
+}
+
+/// Also reads `$1,500.00` and `20 EUR`, but not `1.500,00` or `2k`, which a tool might read as more than we would.
+fn number(value: &Json<'_>) -> Option<f64> {
+    let text = text(value)?;
+    let amount = match text.trim().rsplit_once(' ') {
+        Some((amount, code)) if code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase()) => amount,
+        _ => &text,
+    };
+    let amount = amount.trim_matches([' ', '$', '€', '£', '¥']);
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let is_clear = !fraction.contains(',') && whole.split(',').skip(1).all(|group| group.len() == 3);
+    amount.replace(',', "").parse().ok().filter(|number: &f64| is_clear && number.is_finite())
+}

@@ -1,10 +1,10 @@
 //! Starts the engine's calls through the component's imports.
 
-use safety_stack_engine::{Call, Host, ModelLayer, StateCall, Ticket};
+use safety_stack_engine::{Call, Host, ModelLayer, ReviewCall, StateCall, Ticket};
 
 use crate::bindings::safety_stack::engine::plugin_types::Passage;
 use crate::bindings::safety_stack::engine::types::ModelCall;
-use crate::bindings::safety_stack::engine::{audit, guardian, plugins, state, tier1, tier2};
+use crate::bindings::safety_stack::engine::{audit, guardian, plugins, reviews, state, tier1, tier2};
 
 pub(crate) struct Imports;
 
@@ -27,6 +27,8 @@ impl Host for Imports {
                 state::push(&key, &value, keep, lifetime_seconds)
             }
             Call::State(StateCall::Take(key)) => state::take(&key),
+            Call::Review(ReviewCall::Hold(escalation)) => reviews::hold(&escalation.into()),
+            Call::Review(ReviewCall::Retract(decision_id)) => reviews::retract(&decision_id),
             Call::Plugin(name, passages) => {
                 let passages = passages.into_iter().map(|passage| Passage {
                     path: passage.path,

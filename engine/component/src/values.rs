@@ -3,6 +3,7 @@
 use safety_stack_engine as engine;
 
 use crate::bindings::exports::safety_stack::engine::evaluator as wit;
+use crate::bindings::safety_stack::engine::review_types;
 use crate::bindings::safety_stack::engine::types::ModelOutcome;
 
 impl TryFrom<wit::Setup> for engine::Setup {
@@ -61,7 +62,28 @@ impl From<wit::Reply> for engine::Reply {
             }
             wit::Reply::Audit(outcome) => Self::Audit(outcome),
             wit::Reply::State(outcome) => Self::State(outcome),
+            wit::Reply::Review(outcome) => Self::Review(outcome.map(Into::into)),
             wit::Reply::Plugin(outcome) => Self::Plugin(outcome.map(|all| all.into_iter().map(Into::into).collect())),
+        }
+    }
+}
+
+impl From<engine::Escalation> for review_types::Escalation {
+    fn from(escalation: engine::Escalation) -> Self {
+        let engine::Escalation { decision_id, request, grounds, view, lifetime_seconds, max_pending } = escalation;
+        let ground = |engine::Ground { code, rule, reason }| review_types::Ground { code, rule, reason };
+        let grounds = grounds.into_iter().map(ground).collect();
+        Self { decision_id, request, grounds, view, lifetime_seconds, max_pending }
+    }
+}
+
+impl From<review_types::Held> for engine::Held {
+    fn from(held: review_types::Held) -> Self {
+        match held {
+            review_types::Held::Waiting(id) => Self::Waiting(id),
+            review_types::Held::Approved(id) => Self::Approved(id),
+            review_types::Held::Full => Self::Full,
+            review_types::Held::Retracted => Self::Retracted,
         }
     }
 }

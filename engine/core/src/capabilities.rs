@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Role, Verdict};
+use crate::{Held, ReviewCall, Role, Verdict};
 
 /// Work that only a host can do.
 pub trait Capabilities {
@@ -19,6 +19,8 @@ pub enum Call {
     Audit(Vec<u8>),
     /// Answered with [`Reply::State`].
     State(StateCall),
+    /// Answered with [`Reply::Review`].
+    Review(ReviewCall),
     /// Run the named plugin. Answered with [`Reply::Plugin`].
     Plugin(String, Vec<Passage>),
 }
@@ -32,6 +34,8 @@ pub enum Reply {
     Audit(Result<(), String>),
     /// The key's values from before the operation, oldest first.
     State(Result<Vec<Vec<u8>>, String>),
+    /// What the review queue did.
+    Review(Result<Held, String>),
     /// What the plugin found.
     Plugin(Result<Vec<Report>, String>),
 }
@@ -209,6 +213,13 @@ pub(crate) trait Calls: Capabilities {
     async fn state(&self, call: StateCall) -> Result<Vec<Vec<u8>>, String> {
         match self.perform(Call::State(call)).await {
             Reply::State(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
+    async fn review(&self, call: ReviewCall) -> Result<Held, String> {
+        match self.perform(Call::Review(call)).await {
+            Reply::Review(outcome) => outcome,
             _ => Err(WRONG_REPLY.into()),
         }
     }

@@ -20,11 +20,13 @@ mod pipeline;
 mod policy;
 mod request;
 mod resumable;
+mod review;
 pub mod settings;
 mod signal;
 mod suggest;
 mod wefa;
 
+pub use audit::recorded_session;
 pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report,
     StateCall, Transform,
@@ -37,6 +39,7 @@ pub use engine::Engine;
 pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
 pub use models::{ModelTarget, model_layers};
 pub use resumable::{Evaluations, Host, Step, Ticket};
+pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
 pub use safety_stack_filter::Role;
 pub use settings::{Settings, SetupError};
 pub use wefa::{Wefa, Weighing};

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser};
 use safety_stack_engine::settings::Level;
 
 const EXIT_STATUS: &str = "Exit status: 0 allow, 10 modify, 11 escalate, 12 block, 13 creed_conflict,
@@ -28,15 +28,12 @@ pub enum Command {
     Eval(EvalArguments),
     /// Test the set-up, and say how to fix what is wrong
     Doctor(StackArguments),
-    /// Read the audit log
+    /// See, approve and reject the requests that wait for a person
     #[command(subcommand)]
-    Audit(AuditCommand),
-}
-
-#[derive(Subcommand)]
-pub enum AuditCommand {
-    /// Print each record's exact bytes, one JSON line each, oldest first
-    Export(Location),
+    Review(crate::review::ReviewCommand),
+    /// Read, sign, prove and verify the audit log
+    #[command(subcommand)]
+    Audit(crate::audit::AuditCommand),
 }
 
 #[derive(Args)]

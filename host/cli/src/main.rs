@@ -8,6 +8,7 @@ mod jsonl;
 mod judge;
 mod output;
 mod render;
+mod review;
 mod settings;
 mod status;
 
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 
 use safety_stack_engine::Mode;
 
-use crate::arguments::{AuditCommand, Command};
+use crate::arguments::Command;
 
 fn main() -> ExitCode {
     let outcome = match arguments::parse() {
@@ -23,7 +24,8 @@ fn main() -> ExitCode {
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),
-        Command::Audit(AuditCommand::Export(location)) => audit::export(location),
+        Command::Review(command) => review::run(command),
+        Command::Audit(command) => audit::run(command),
     };
     outcome.unwrap_or_else(|error| {
         output::report("error", &format!("{error:#}"));

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use safety_stack_host::{BuildError, Rejected, Verdict};
+use safety_stack_host::{BuildError, Rejected, ReviewError, Verdict};
 
 const USAGE_OR_CONFIGURATION: u8 = 2;
 const NOT_RECORDED: u8 = 3;
@@ -20,5 +20,6 @@ pub fn of_verdict(verdict: Verdict) -> ExitCode {
 pub fn of_error(error: &anyhow::Error) -> ExitCode {
     let not_recorded =
         error.is::<Rejected>() || matches!(error.downcast_ref(), Some(BuildError::Storage(_) | BuildError::Sandbox(_)));
-    ExitCode::from(if not_recorded { NOT_RECORDED } else { USAGE_OR_CONFIGURATION })
+    let not_resolved = matches!(error.downcast_ref(), Some(ReviewError::NotRecorded(_) | ReviewError::NotApplied(_)));
+    ExitCode::from(if not_recorded || not_resolved { NOT_RECORDED } else { USAGE_OR_CONFIGURATION })
 }

@@ -10,10 +10,10 @@ use safety_stack_engine::{Settings, Setup};
 use crate::capabilities::{Capabilities, Unavailable};
 use crate::config::read_constitutions;
 use crate::sandbox::Pool;
-use crate::storage::{ContentKey, random_content_key};
+use crate::storage::{ContentKey, Gaps, random_content_key};
 use crate::{
-    AuditLog, BuildError, DataDir, ENGINE_DIGEST, HttpModels, Models, Plugin, SqliteAuditLog, SqliteState, Stack,
-    State, StateBounds, StorageError,
+    AuditLog, BuildError, DataDir, ENGINE_DIGEST, HttpModels, Models, Plugin, ReviewQueue, SqliteAuditLog,
+    SqliteReviews, SqliteState, Stack, State, StateBounds, StorageError,
 };
 
 /// Builds a [`Stack`]. By default it calls models over HTTP and keeps its files in the platform's data directory.
@@ -25,13 +25,23 @@ pub struct StackBuilder {
     models: Option<Arc<dyn Models>>,
     audit_log: Option<Arc<dyn AuditLog>>,
     state: Option<Arc<dyn State>>,
+    reviews: Option<Arc<dyn ReviewQueue>>,
     plugins: BTreeMap<String, Arc<dyn Plugin>>,
 }
 
 impl StackBuilder {
     pub(crate) fn new(settings: Settings) -> Self {
         let plugins = BTreeMap::new();
-        Self { settings, data_dir: None, content_key: None, models: None, audit_log: None, state: None, plugins }
+        Self {
+            settings,
+            data_dir: None,
+            content_key: None,
+            models: None,
+            audit_log: None,
+            state: None,
+            reviews: None,
+            plugins,
+        }
     }
 
     /// Where the content key, the audit log and the state are kept. If all three are replaced, it is not touched.
@@ -64,6 +74,12 @@ impl StackBuilder {
         self
     }
 
+    /// Replaces the SQLite review queue, which is kept in memory if the key, the log and the state are all replaced.
+    pub fn reviews(mut self, reviews: Arc<dyn ReviewQueue>) -> Self {
+        self.reviews = Some(reviews);
+        self
+    }
+
     /// Loads a plugin. It runs if `policy.plugins` names it.
     pub fn plugin(mut self, name: impl Into<String>, plugin: Arc<dyn Plugin>) -> Self {
         self.plugins.insert(name.into(), plugin);
@@ -85,6 +101,7 @@ impl StackBuilder {
     /// This blocks: for seconds the first time on a machine, while the engine is compiled.
     pub fn build(mut self) -> Result<Stack, BuildError> {
         let documents = read_constitutions(&mut self.settings)?;
+        let keeps_no_files = self.content_key.is_some() && self.audit_log.is_some() && self.state.is_some();
         let data_dir = DataDir::locate(self.data_dir);
         let stored_key = self.content_key.map_or_else(|| data_dir.clone()?.content_key(), Ok);
         // A storage error waits until the settings have been checked, since it may not be fatal.
@@ -94,7 +111,7 @@ impl StackBuilder {
         let setup = Setup {
             settings: self.settings,
             documents,
-            plugins: self.plugins.keys().cloned().collect(),
+            plugins: self.plugins.iter().map(|(name, plugin)| (name.clone(), plugin.digest())).collect(),
             content_key: content_key.to_vec(),
             engine_digest: ENGINE_DIGEST.into(),
         };
@@ -105,6 +122,7 @@ impl StackBuilder {
             Some(models) => models,
             None => Arc::new(HttpModels::new(&backends, |variable| std::env::var(variable).ok())?),
         };
+        let gaps = Gaps::new(settings.audit.strict, data_dir.as_ref().ok().filter(|_| self.audit_log.is_none()));
         let audit_log = match self.audit_log {
             Some(audit_log) => audit_log,
             None => open_audit_log(data_dir.clone(), settings.audit.strict)?,
@@ -113,8 +131,14 @@ impl StackBuilder {
             Ok(data_dir) => Arc::new(SqliteState::in_data_dir(data_dir, StateBounds::default())),
             Err(_) => Arc::new(SqliteState::in_memory(StateBounds::default())),
         });
+        let reviews = self.reviews.unwrap_or_else(|| match &data_dir {
+            _ if keeps_no_files => Arc::new(SqliteReviews::in_memory()),
+            Ok(data_dir) => Arc::new(SqliteReviews::in_data_dir(data_dir)),
+            Err(error) => Arc::new(Unavailable(error.to_string())),
+        });
         let plugin_deadline = Duration::from_millis(settings.runtime.deadline_ms.into());
-        let capabilities = Capabilities { models, audit_log, state, plugins: self.plugins, plugin_deadline };
+        let capabilities =
+            Capabilities { models, audit_log, gaps, state, reviews, plugins: self.plugins, plugin_deadline };
         Ok(Stack::new(pool, capabilities, backends, settings.limits.request_bytes as usize))
     }
 }

@@ -24,7 +24,7 @@ pub trait Models: Send + Sync {
 
 /// Keeps audit records.
 pub trait AuditLog: Send + Sync {
-    /// Appends these exact bytes, and ends once they are durable.
+    /// Appends these exact bytes, which are one line of JSON, and ends once they are durable.
     fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>>;
 }
 
@@ -37,6 +37,9 @@ pub trait State: Send + Sync {
 
 /// Adds signals to a decision. An error, a panic or passing `runtime.deadline_ms` is a plugin failure.
 pub trait Plugin: Send + Sync {
+    /// Identifies this build of the plugin in audit records: the SHA-256 of its code, in hex.
+    fn digest(&self) -> String;
+
     /// Reports on the texts of one request.
     fn inspect(&self, passages: Vec<Passage>) -> Started<Result<Vec<Report>, String>>;
 }
@@ -60,7 +63,9 @@ impl AuditLog for Unavailable {
 pub(crate) struct Capabilities {
     pub models: Arc<dyn Models>,
     pub audit_log: Arc<dyn AuditLog>,
+    pub gaps: Arc<crate::storage::Gaps>,
     pub state: Arc<dyn State>,
+    pub reviews: Arc<dyn crate::ReviewQueue>,
     pub plugins: BTreeMap<String, Arc<dyn Plugin>>,
     pub plugin_deadline: Duration,
 }
@@ -69,8 +74,9 @@ impl Capabilities {
     pub fn start(&self, caller: &str, call: Call) -> Started<Reply> {
         match call {
             Call::Model(layer, call) => self.models.ask(layer, call).map(Reply::Model).boxed(),
-            Call::Audit(leaf) => self.audit_log.append(leaf).map(Reply::Audit).boxed(),
+            Call::Audit(leaf) => self.gaps.append(&self.audit_log, leaf).map(Reply::Audit).boxed(),
             Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
+            Call::Review(call) => self.reviews.apply(caller, call).map(Reply::Review).boxed(),
             Call::Plugin(name, passages) => {
                 let plugin = self.plugins.get(&name).cloned();
                 run_plugin(plugin, passages, self.plugin_deadline).map(Reply::Plugin).boxed()

@@ -4,7 +4,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use safety_stack_engine::{Call, Decided, Input, Job, Mode, Rejected, Reply};
+use safety_stack_engine::{Call, Decided, Input, Job, Mode, Rejected, Reply, ReviewCall};
 use uuid::Uuid;
 
 use crate::Started;
@@ -20,15 +20,20 @@ pub(crate) async fn run(
     let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
     let job = |id: Uuid, input| Job { id: id.to_string(), time, mode, input };
 
-    let mut appended = false;
+    let (mut appended, mut held) = (false, false);
     let first_attempt = attempt(pool.seat(job(id, input)), |call| {
         appended |= matches!(call, Call::Audit(_));
+        held |= matches!(call, Call::Review(_));
         start(call)
     });
     let mut cause = match first_attempt.await {
         Ok(outcome) => return outcome,
         Err(fault) => fault.to_string(),
     };
+    if held {
+        // If this fails, an approval stays used, which lets nothing through.
+        start(Call::Review(ReviewCall::Retract(id.to_string()))).await;
+    }
     if appended {
         // The log already has this id, for a decision that was never released.
         cause = format!("{cause}, so decision {id} was withdrawn");

@@ -6,7 +6,7 @@ use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings};
 
 use crate::capabilities::Capabilities;
 use crate::sandbox::Pool;
-use crate::{InstanceLoad, StackBuilder, evaluation};
+use crate::{InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
 
 /// The engine with its capabilities. Clones share everything.
 ///
@@ -54,10 +54,26 @@ impl Stack {
         evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await
     }
 
-    /// The same stack, with state (sessions, cached verdicts) that only callers of this name share.
+    /// The same stack, with state (sessions, cached verdicts, reviews) that only callers of this name share.
     #[must_use]
     pub fn for_caller(&self, name: &str) -> Self {
         Self { shared: self.shared.clone(), caller: name.into() }
+    }
+
+    /// Where one of this caller's reviews stands. Another caller's is [`ReviewError::Unknown`].
+    pub async fn review_status(&self, review_id: &str) -> Result<ReviewSummary, ReviewError> {
+        self.reviews().status(&self.caller, review_id).await
+    }
+
+    /// The reviewers' side of the queue, which reaches every caller's reviews.
+    pub fn reviews(&self) -> Reviews {
+        let Capabilities { reviews, audit_log, .. } = &self.shared.capabilities;
+        Reviews::new(reviews.clone(), audit_log.clone())
+    }
+
+    /// How many decisions this stack has returned without a record. Always 0 while `audit.strict` is on.
+    pub fn unrecorded(&self) -> u64 {
+        self.shared.capabilities.gaps.total()
     }
 
     /// Where each active model layer's calls go. Empty when offline.

@@ -20,6 +20,10 @@ const MIN_WINDOW_BYTES: usize = 256;
 pub(crate) struct Window(Vec<(usize, Range<usize>)>);
 
 impl Window {
+    pub(crate) fn parts(&self) -> &[(usize, Range<usize>)] {
+        &self.0
+    }
+
     pub(crate) fn shows(&self, text: usize, span: &Range<usize>) -> bool {
         self.0.iter().any(|(index, part)| *index == text && part.start < span.end && span.start < part.end)
     }

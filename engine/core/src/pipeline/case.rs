@@ -21,6 +21,8 @@ pub(super) struct Case {
     pub wefa: Option<Wefa>,
     pub shadow: Option<Shadow>,
     pub failures: Vec<String>,
+    /// The spans, each with its text's index, of the windows that a model failed.
+    pub flagged_by_models: Vec<(usize, std::ops::Range<usize>)>,
     signals: Vec<Signal>,
     findings: Vec<Finding>,
     findings_omitted: usize,
@@ -62,6 +64,10 @@ impl Case {
         } else {
             self.findings_omitted += 1;
         }
+    }
+
+    pub(super) fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 
     /// A person has approved this request. What held it stays on record, but no longer stops it.

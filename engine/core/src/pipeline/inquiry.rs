@@ -102,6 +102,9 @@ impl Inquiry<'_> {
                     }
                 }
             }
+            if case.models.iter().any(|answer| answer.window == number && answer.verdict == crate::Opinion::Fail) {
+                case.flagged_by_models.extend_from_slice(window.parts());
+            }
         }
         true
     }

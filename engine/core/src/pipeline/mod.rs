@@ -8,6 +8,7 @@ mod influence;
 mod inquiry;
 mod judging;
 mod plugins;
+mod review;
 mod screening;
 mod seams;
 mod shadow;
@@ -17,7 +18,7 @@ use case::Case;
 
 use crate::capabilities::Calls;
 use crate::request::{Decoded, Refusal, Request};
-use crate::{Capabilities, Decided, Engine, Job, Mode, Rejected, Verdict, audit};
+use crate::{Capabilities, Decided, Engine, Job, Mode, Rejected, ReviewCall, Verdict, audit};
 
 pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, job: Job) -> Result<Decided, Rejected> {
     let limits = &engine.settings.limits;
@@ -34,8 +35,13 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
     }
 
     let request = request.ok();
+    let review_id = match decoded.as_ref().ok().zip(request.as_ref()) {
+        Some(read) if job.mode == Mode::Check => review::hold(engine, capabilities, &job, read, &mut case).await,
+        _ => None,
+    };
     let mut failures = std::mem::take(&mut case.failures);
     let (mut decision, edits) = case.decide(job.id, job.time);
+    decision.review_id = review_id;
     let unwritable = |error: serde_json::Error| Rejected(format!("the decision could not be written: {error}"));
     if job.mode == Mode::Check {
         let leaf = audit::leaf(engine, &job.input, request.as_ref(), &decision).map_err(unwritable)?;
@@ -43,7 +49,13 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
         match capabilities.append(leaf).await {
             Ok(()) => decision.hash = Some(hash),
             Err(cause) if engine.settings.audit.strict => {
-                return Err(Rejected(format!("the decision could not be recorded: {cause}")));
+                let mut message = format!("the decision could not be recorded: {cause}");
+                if decision.review_id.is_some()
+                    && let Err(cause) = capabilities.review(ReviewCall::Retract(decision.id)).await
+                {
+                    message.push_str(&format!("; nor could its review be put back as it was: {cause}"));
+                }
+                return Err(Rejected(message));
             }
             Err(cause) => {
                 let note = format!("This decision was not recorded: {cause}.");

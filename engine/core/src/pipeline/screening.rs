@@ -245,7 +245,7 @@ fn verdict_of(action: Action, text: &Text<'_>, if_unmaskable: Verdict) -> Option
     }
 }
 
-fn mask(found: &Match<'_>, text: usize) -> Edit {
+pub(super) fn mask(found: &Match<'_>, text: usize) -> Edit {
     let label = match found.by {
         Matcher::Rule(Rule { mask: Some(label), .. }) => (*label).into(),
         Matcher::Custom(own) => own.id.trim_start_matches("custom.").to_ascii_uppercase().into(),

@@ -52,6 +52,8 @@ pub struct Settings {
     pub guardian: GuardianSettings,
     /// What is remembered between requests.
     pub sessions: SessionSettings,
+    /// The queue in which escalations wait.
+    pub reviews: ReviewSettings,
     /// The audit log.
     pub audit: AuditSettings,
     /// The largest request judged.
@@ -77,6 +79,7 @@ impl Default for Settings {
             tier2: TierSettings::default(),
             guardian: GuardianSettings::default(),
             sessions: SessionSettings::default(),
+            reviews: ReviewSettings::default(),
             audit: AuditSettings::default(),
             limits: Limits::default(),
             runtime: RuntimeSettings::default(),
@@ -121,6 +124,22 @@ pub struct SessionSettings {
 impl Default for SessionSettings {
     fn default() -> Self {
         Self { lifetime_seconds: 3600 }
+    }
+}
+
+/// The queue in which escalations wait for a person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReviewSettings {
+    /// How long a review waits, and then how long its approval does. Zero queues nothing.
+    pub lifetime_seconds: u32,
+    /// The most pending reviews for each caller.
+    pub max_pending: u32,
+}
+
+impl Default for ReviewSettings {
+    fn default() -> Self {
+        Self { lifetime_seconds: 86_400, max_pending: 10_000 }
     }
 }
 

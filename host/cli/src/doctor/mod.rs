@@ -62,7 +62,9 @@ pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
     checklist.finish()
 }
 
-fn build(arguments: &StackArguments, settings: Settings) -> Result<Stack, BuildError> {
+fn build(arguments: &StackArguments, mut settings: Settings) -> Result<Stack, BuildError> {
+    // Nobody should have to review a test prompt.
+    settings.reviews.lifetime_seconds = 0;
     arguments.builder(settings).state(Arc::new(SqliteState::in_memory(StateBounds::default()))).build()
 }
 

@@ -23,7 +23,9 @@ pub fn build(arguments: &EvalArguments, mode: Mode) -> anyhow::Result<Vec<Stack>
 }
 
 fn build_one(flags: &StackArguments, config: Option<&Path>, mode: Mode) -> anyhow::Result<Stack> {
-    let builder = Stack::builder(flags.settings_from(config)?);
+    let mut settings = flags.settings_from(config)?;
+    settings.reviews.lifetime_seconds = 0;
+    let builder = Stack::builder(settings);
     let stack = match mode {
         Mode::Scan => builder.build_scanner()?,
         Mode::Check => {

@@ -51,6 +51,7 @@ pub fn decision(decision: &Decision, text: &[u8]) -> String {
     let unread = list("parts: ", coverage.unread.iter().map(String::as_str));
     plain_section(&mut page, "Not checked", unenforced.into_iter().chain(unread));
     plain_section(&mut page, "Notes", coverage.notes.iter().filter(is_unsaid));
+    plain_section(&mut page, "Review", &decision.review_id);
     plain_section(&mut page, "Recorded as", decision.hash.as_ref().map(|_| &decision.id));
     page
 }
@@ -92,12 +93,12 @@ fn list<'a>(prefix: &str, items: impl Iterator<Item = &'a str>) -> Option<String
 }
 
 /// Lines are not wrapped, so that a command in them can be copied whole.
-fn plain_section(page: &mut String, label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) {
+pub fn plain_section(page: &mut String, label: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) {
     section(page, label, lines.into_iter().map(|line| harmless(line.as_ref().trim())));
 }
 
 /// Every line is indented, so that judged text cannot pass for a verdict or a label.
-fn section(page: &mut String, mut label: &str, lines: impl Iterator<Item = impl AsRef<str>>) {
+pub fn section(page: &mut String, mut label: &str, lines: impl Iterator<Item = impl AsRef<str>>) {
     for line in lines {
         page.push_str(&format!("{HEADING}{label:LABEL_WIDTH$}{HEADING:#}{}\n", line.as_ref()));
         label = "";

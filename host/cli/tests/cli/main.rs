@@ -10,5 +10,6 @@ mod jsonl;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
 mod models;
+mod review;
 mod settings;
 mod support;

@@ -7,7 +7,9 @@ mod generated {
 }
 
 pub use generated::exports::safety_stack::engine::evaluator;
-pub use generated::safety_stack::engine::{audit, guardian, plugin_types, plugins, state, tier1, tier2, types};
+pub use generated::safety_stack::engine::{
+    audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
+};
 pub use generated::{Engine as World, EnginePre as LinkedWorld};
 
 impl TryFrom<&native::Setup> for evaluator::Setup {
@@ -79,7 +81,29 @@ impl From<native::Reply> for evaluator::Reply {
             }
             native::Reply::Audit(result) => Self::Audit(result),
             native::Reply::State(result) => Self::State(result),
+            native::Reply::Review(result) => Self::Review(result.map(Into::into)),
             native::Reply::Plugin(result) => Self::Plugin(result.map(|all| all.into_iter().map(Into::into).collect())),
+        }
+    }
+}
+
+impl From<review_types::Escalation> for native::Escalation {
+    fn from(escalation: review_types::Escalation) -> Self {
+        let review_types::Escalation { decision_id, request, grounds, view, lifetime_seconds, max_pending } =
+            escalation;
+        let ground = |review_types::Ground { code, rule, reason }| native::Ground { code, rule, reason };
+        let grounds = grounds.into_iter().map(ground).collect();
+        Self { decision_id, request, grounds, view, lifetime_seconds, max_pending }
+    }
+}
+
+impl From<native::Held> for review_types::Held {
+    fn from(held: native::Held) -> Self {
+        match held {
+            native::Held::Waiting(id) => Self::Waiting(id),
+            native::Held::Approved(id) => Self::Approved(id),
+            native::Held::Full => Self::Full,
+            native::Held::Retracted => Self::Retracted,
         }
     }
 }

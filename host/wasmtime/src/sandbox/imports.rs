@@ -1,9 +1,9 @@
 //! The engine's imports. Each only notes the call, so a step that traps has started nothing.
 
-use safety_stack_engine::{Call, ModelLayer, StateCall};
+use safety_stack_engine::{Call, ModelLayer, ReviewCall, StateCall};
 use wasmtime::component::{HasSelf, Linker};
 
-use super::bindings::{audit, guardian, plugin_types, plugins, state, tier1, tier2, types};
+use super::bindings::{audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types};
 
 /// Numbers an evaluation's calls from zero, so that a replay gives each the same ticket.
 pub type Ticket = u32;
@@ -31,6 +31,7 @@ pub fn link<T>(linker: &mut Linker<T>, recorder: fn(&mut T) -> &mut Recorder) ->
     guardian::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     audit::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     state::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
+    reviews::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     plugins::add_to_linker::<_, HasSelf<_>>(linker, recorder)
 }
 
@@ -69,6 +70,16 @@ impl state::Host for Recorder {
 
     fn take(&mut self, key: String) -> Ticket {
         self.record(Call::State(StateCall::Take(key)))
+    }
+}
+
+impl reviews::Host for Recorder {
+    fn hold(&mut self, escalation: review_types::Escalation) -> Ticket {
+        self.record(Call::Review(ReviewCall::Hold(escalation.into())))
+    }
+
+    fn retract(&mut self, decision_id: String) -> Ticket {
+        self.record(Call::Review(ReviewCall::Retract(decision_id)))
     }
 }
 

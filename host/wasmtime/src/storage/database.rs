@@ -22,6 +22,10 @@ pub struct Format {
 
 impl Format {
     pub fn open(&self, path: &Path) -> Result<Connection, StorageError> {
+        self.open_with_journal(path, "WAL")
+    }
+
+    pub fn open_with_journal(&self, path: &Path, mode: &str) -> Result<Connection, StorageError> {
         if let Some(folder) = path.parent() {
             create_private_folder(folder).map_err(StorageError::at(folder))?;
         }
@@ -33,14 +37,18 @@ impl Format {
             // Best effort: some file systems have no modes. The journal files copy this one's.
             let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
         }
-        connection.pragma_update(None, "synchronous", self.synchronous).map_err(StorageError::at(path))?;
-        // On macOS a plain fsync stops at the drive's cache.
-        connection.pragma_update(None, "fullfsync", true).map_err(StorageError::at(path))?;
-        retry_while_busy(|| connection.pragma_update(None, "journal_mode", "WAL")).map_err(StorageError::at(path))?;
+        self.set_durability(&connection).map_err(StorageError::at(path))?;
+        retry_while_busy(|| connection.pragma_update(None, "journal_mode", mode)).map_err(StorageError::at(path))?;
         if is_new {
             self.create_schema(&mut connection).map_err(StorageError::at(path))?;
         }
         Ok(connection)
+    }
+
+    pub fn set_durability(&self, connection: &Connection) -> rusqlite::Result<()> {
+        retry_while_busy(|| connection.pragma_update(None, "synchronous", self.synchronous))?;
+        // On macOS a plain fsync stops at the drive's cache.
+        connection.pragma_update(None, "fullfsync", true)
     }
 
     pub fn open_in_memory(&self) -> rusqlite::Result<Connection> {

@@ -3,10 +3,13 @@
 mod audit;
 mod data_dir;
 mod database;
+mod reviews;
 mod state;
 mod writer;
 
-pub use audit::{AuditReader, SqliteAuditLog};
+pub(crate) use audit::Gaps;
+pub use audit::{AuditError, AuditReader, Ledger, SqliteAuditLog, Tampering};
 pub use data_dir::DataDir;
 pub(crate) use data_dir::{ContentKey, create_private_folder, random_content_key};
+pub use reviews::SqliteReviews;
 pub use state::{SqliteState, StateBounds};

@@ -22,6 +22,7 @@ pub struct Case {
     request: Option<Value>,
     raw: Option<String>,
     pub after: Vec<Value>,
+    pub reviewed: Option<safety_stack_host::ReviewOutcome>,
     pub replies: HashMap<ModelLayer, Vec<Value>>,
     pub model_description: serde_json::Map<String, Value>,
     pub plugins: BTreeMap<String, ScriptedPlugin>,

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use case::Case;
-use safety_stack_host::{Input, Stack};
+use safety_stack_host::{Input, Ruling, Stack};
 use script::{ScriptedLog, ScriptedModels};
 use serde_json::Value;
 
@@ -46,6 +46,11 @@ async fn run(case: &Case) -> Result<(), String> {
 
     for request in &case.after {
         stack.check(Input::Request(request.to_string().into())).await.unwrap();
+    }
+    if let Some(outcome) = case.reviewed {
+        let oldest = stack.reviews().pending(None, 1).await.unwrap().pop().ok_or("no review is pending")?;
+        let ruling = Ruling { outcome, reviewer: "tester".into(), reason: "The case says so.".into() };
+        stack.reviews().resolve(&oldest.summary.review_id, ruling).await.unwrap();
     }
     let outcome = if case.is_scan() { stack.scan(case.input()).await } else { stack.check(case.input()).await };
     let outcome = outcome.map_err(|rejected| rejected.to_string());

@@ -93,7 +93,7 @@ impl ScriptedLog {
     /// Whatever else a case shows, its decision must be on record, once, under its hash.
     pub fn check(&self, case: &Case, decision: &Value) -> Result<(), String> {
         let leaves = self.leaves.lock().unwrap();
-        if leaves.len() != case.after.len() + usize::from(!case.is_scan()) {
+        if leaves.len() != case.after.len() + usize::from(case.reviewed.is_some()) + usize::from(!case.is_scan()) {
             return Err(format!("{} records were appended", leaves.len()));
         }
         let Some(leaf) = leaves.last().filter(|_| self.error.is_none()) else { return Ok(()) };
@@ -117,6 +117,10 @@ impl AuditLog for ScriptedLog {
 }
 
 impl Plugin for ScriptedPlugin {
+    fn digest(&self) -> String {
+        "scripted".into()
+    }
+
     fn inspect(&self, _: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
         Box::pin(ready(match self.clone() {
             Self::Reports(reports) => Ok(reports),

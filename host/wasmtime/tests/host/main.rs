@@ -6,6 +6,8 @@ mod http;
 mod instances;
 mod mock_server;
 mod plugins;
+mod review_views;
+mod reviews;
 mod setup;
 mod state;
 mod support;

@@ -1,0 +1,114 @@
+//! `review list`, `show`, `status`, `approve` and `reject`.
+
+mod page;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Context;
+use clap::{Args, Subcommand};
+use safety_stack_engine::{ReviewOutcome, Ruling};
+use safety_stack_host::{DataDir, Reviews, SqliteAuditLog, SqliteReviews, load_settings};
+use serde::Serialize;
+
+use crate::arguments::Location;
+use crate::judge::block_on;
+use crate::output;
+
+#[derive(Subcommand)]
+pub enum ReviewCommand {
+    /// List the pending reviews, oldest first
+    List(Common),
+    /// Show why a request is held, and its masked text
+    Show(One),
+    /// Print where a review stands, as its caller is told
+    Status {
+        #[command(flatten)]
+        review: One,
+        /// The caller whose review it is [default: the one that `check` uses]
+        #[arg(long, value_name = "NAME")]
+        caller: Option<String>,
+    },
+    /// Let the same request through once
+    Approve(Resolution),
+    /// Refuse the request
+    Reject(Resolution),
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Print a line of JSON for each review
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    location: Location,
+}
+
+#[derive(Args)]
+pub struct One {
+    /// The decision's `review_id`
+    id: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct Resolution {
+    /// Who decides, for the audit log
+    #[arg(long, value_name = "NAME")]
+    reviewer: String,
+    /// Why, for the audit log. It is kept as written, so do not quote the request
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    reason: String,
+    #[command(flatten)]
+    review: One,
+}
+
+pub fn run(command: ReviewCommand) -> anyhow::Result<ExitCode> {
+    block_on(async {
+        match command {
+            ReviewCommand::List(common) => {
+                let pending = common.open()?.pending(None, u32::MAX).await?;
+                common.print(&pending, || page::list(&pending))
+            }
+            ReviewCommand::Show(One { id, common }) => {
+                let review = common.open()?.get(&id).await?;
+                common.print(&[&review], || page::review(&review))
+            }
+            ReviewCommand::Status { review: One { id, common }, caller } => {
+                let summary = common.open()?.status(&caller.unwrap_or_default(), &id).await?;
+                common.print(&[&summary], || format!("{}\n", summary.status.as_str()))
+            }
+            ReviewCommand::Approve(resolution) => resolve(resolution, ReviewOutcome::Approved).await,
+            ReviewCommand::Reject(resolution) => resolve(resolution, ReviewOutcome::Rejected).await,
+        }
+    })??;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn resolve(resolution: Resolution, outcome: ReviewOutcome) -> anyhow::Result<()> {
+    let Resolution { reviewer, reason, review: One { id, common } } = resolution;
+    let record = common.open()?.resolve(&id, Ruling { outcome, reviewer, reason }).await?;
+    common.print(&[&record], || page::resolved(&record))
+}
+
+impl Common {
+    fn open(&self) -> anyhow::Result<Reviews> {
+        // No setting bears on a review once it is open, but a broken file is reported by every command alike.
+        self.location.config.as_deref().map(load_settings).transpose()?;
+        let data_dir = DataDir::locate(self.location.data_dir.clone())?;
+        // A mistyped folder must not look like an empty queue.
+        data_dir.path().read_dir().with_context(|| format!("cannot use {}", data_dir.path().display()))?;
+        let audit_log = SqliteAuditLog::open_on_first_append(&data_dir);
+        Ok(Reviews::new(Arc::new(SqliteReviews::in_data_dir(&data_dir)), Arc::new(audit_log)))
+    }
+
+    fn print(&self, values: &[impl Serialize], for_people: impl FnOnce() -> String) -> anyhow::Result<()> {
+        if !self.json {
+            return output::print(&for_people());
+        }
+        let lines: Vec<_> = values.iter().map(serde_json::to_vec).collect::<Result<_, _>>()?;
+        let mut stdout = std::io::stdout().lock();
+        output::written(lines.iter().try_for_each(|line| output::write_line(&mut stdout, line)))
+    }
+}

@@ -1,11 +1,13 @@
 //! The audit record. It holds no raw content: keyed digests, spans and rule ids stand for it.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
-use crate::digest::sha256;
+use crate::digest::{ContentKey, sha256};
 use crate::request::{Request, is_schema_name};
 use crate::settings::Environment;
-use crate::{Decision, Engine, Input};
+use crate::{Decision, Engine, Input, SetupError};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -44,7 +46,8 @@ struct Content {
 struct Digests<'a> {
     engine: &'a str,
     settings: &'a str,
-    constitutions: std::collections::BTreeMap<&'a str, &'a str>,
+    constitutions: BTreeMap<&'a str, &'a str>,
+    plugins: &'a BTreeMap<String, String>,
 }
 
 /// The bytes that the log stores for `decision`, which must not hold edited messages yet.
@@ -60,7 +63,7 @@ pub(crate) fn leaf(
         *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
     }
     let context = request.map(|request| Context {
-        session_id: request.session_id.as_deref().map(|id| recorded_session(engine, id)),
+        session_id: request.session_id.as_deref().map(|id| session(&engine.content_key, id)),
         user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
         persona: request.persona,
         influence_scope: request.influence_scope.map(|scope| scope.as_str()),
@@ -82,16 +85,22 @@ pub(crate) fn leaf(
             engine: &engine.digest,
             settings: &engine.settings_digest,
             constitutions: constitutions.collect(),
+            plugins: &engine.plugin_digests,
         },
     })
 }
 
+/// How a session's id appears in the records made with this content key.
+pub fn recorded_session(content_key: &[u8], id: &str) -> Result<String, SetupError> {
+    Ok(session(&ContentKey::new(content_key)?, id))
+}
+
 /// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.
-fn recorded_session(engine: &Engine, id: &str) -> String {
+fn session(content_key: &ContentKey, id: &str) -> String {
     if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
         id.into()
     } else {
-        format!("hmac/{}", engine.content_key.digest("session", &[id.as_bytes()]))
+        format!("hmac/{}", content_key.digest("session", &[id.as_bytes()]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The engine: validated settings, and the policies compiled from them.
 
 use std::cell::{OnceCell, RefCell, RefMut};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use crate::constitution::{Constitution, Library};
@@ -22,6 +22,7 @@ pub struct Engine {
     pub(crate) settings: Settings,
     pub(crate) settings_digest: String,
     pub(crate) digest: String,
+    pub(crate) plugin_digests: BTreeMap<String, String>,
     pub(crate) content_key: ContentKey,
     pub(crate) library: Library,
     targets: Vec<ModelTarget>,
@@ -40,13 +41,14 @@ impl Engine {
     pub fn new(setup: Setup) -> Result<Self, SetupError> {
         let mut settings = setup.settings;
         settings.lock()?;
-        check_names(&settings, &setup.plugins)?;
+        check_names(&settings, &Vec::from_iter(setup.plugins.iter().map(|(name, _)| name.clone())))?;
         let settings_json = serde_json::to_vec(&settings).map_err(|error| SetupError(error.to_string()))?;
         let engine = Self {
             targets: model_layers(&settings)?,
             settings,
             settings_digest: sha256(&[&settings_json]),
             digest: setup.engine_digest,
+            plugin_digests: setup.plugins.into_iter().collect(),
             content_key: ContentKey::new(&setup.content_key)?,
             library: Library::new(&setup.documents)?,
             cue_reader: OnceCell::new(),

@@ -9,8 +9,8 @@ pub struct Setup {
     pub settings: crate::Settings,
     /// The constitution files that the settings refer to.
     pub documents: Vec<Document>,
-    /// The plugins that the host has loaded.
-    pub plugins: Vec<String>,
+    /// The plugins that the host has loaded: each one's name, and the digest of its code.
+    pub plugins: Vec<(String, String)>,
     /// Keys the digests of content in audit records: 32 random bytes, kept outside the log.
     pub content_key: Vec<u8>,
     /// Identifies this build of the engine in audit records.

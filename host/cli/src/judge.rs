@@ -18,10 +18,14 @@ pub fn run(mode: Mode, arguments: JudgeArguments) -> anyhow::Result<ExitCode> {
         Mode::Check => builder.build()?,
         Mode::Scan => builder.build_scanner()?,
     };
-    match arguments.jsonl {
-        Some(path) => jsonl::print_decisions(stack, mode, &path).map(|()| ExitCode::SUCCESS),
+    let outcome = match arguments.jsonl {
+        Some(path) => jsonl::print_decisions(stack.clone(), mode, &path).map(|()| ExitCode::SUCCESS),
         None => judge_text(&stack, mode, arguments.text, arguments.json),
+    };
+    if stack.unrecorded() > 0 {
+        output::report("warning", &format!("decisions missing from the audit log: {}", stack.unrecorded()));
     }
+    outcome
 }
 
 /// Runs one future on this thread, and does not wait for work that it abandons.

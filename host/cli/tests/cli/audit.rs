@@ -14,6 +14,7 @@ fn several_processes_create_and_append_to_one_log() {
     ids.sort();
     recorded.sort();
     assert!(ids.len() == 1800 && recorded == ids);
+    user.command(&["audit", "verify"]).exits(0).prints("1800 records");
 }
 
 #[test]
@@ -40,11 +41,13 @@ fn on_a_full_disk(user: &User, arguments: &[&str]) -> Command {
 fn a_full_disk_releases_no_unrecorded_decision() {
     let user = User::new();
     user.command(&["check", "--offline", "Hello"]).exits(0);
+    user.write("before", &user.command(&["audit", "checkpoint"]).exits(0).stdout);
     let output = on_a_full_disk(&user, &["check", "--offline", "--jsonl", "-"]).given_exits(REQUEST.repeat(2000), 3);
     output.complains("could not be recorded");
     let recorded = user.recorded_ids();
     assert!(output.field("id").iter().all(|id| recorded.contains(id)));
     user.command(&["check", "--offline", "Hello"]).exits(0);
+    user.command(&["audit", "verify", "--checkpoint", "before"]).exits(0);
 }
 
 #[test]
@@ -56,7 +59,14 @@ fn without_strictness_a_full_disk_is_reported_and_decisions_go_on() {
     let output = on_a_full_disk(&user, &arguments).given_exits(REQUEST.repeat(2000), 0);
     assert_eq!(output.complains("not recorded").field("decision"), ["allow"; 2000]);
     let hashed = output.lines().iter().filter(|decision| decision["hash"].is_string()).count();
-    assert_eq!(user.recorded_ids().len(), hashed + 1);
+    output.complains(&format!("missing from the audit log: {}\n", 2000 - hashed));
+
+    user.command(&["check", "--offline", "Hello"]).exits(0);
+    let records = user.command(&["audit", "export"]).exits(0).lines();
+    let (gaps, decisions): (Vec<_>, Vec<_>) = records.iter().partition(|record| record["type"] == "gap");
+    assert_eq!(decisions.len(), hashed + 2);
+    assert_eq!(gaps.iter().map(|gap| gap["unrecorded"].as_u64().unwrap()).sum::<u64>(), 2000 - hashed as u64);
+    user.command(&["audit", "verify"]).exits(0);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 #![cfg(unix)]
 
 mod audit;
+mod audit_commands;
+mod audit_crashes;
 mod check;
 mod doctor;
 mod eval;

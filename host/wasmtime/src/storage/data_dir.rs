@@ -41,23 +41,40 @@ impl DataDir {
     /// Reads the key, making it on first use. Processes that race all end up with the same one.
     pub(crate) fn content_key(&self) -> Result<ContentKey, StorageError> {
         create_private_folder(&self.0).map_err(StorageError::at(&self.0))?;
-        let path = self.0.join("content.key");
+        let path = self.content_key_path();
         if !path.exists() {
-            self.create_key(&path).map_err(StorageError::at(&path))?;
+            let key = random_content_key().map_err(StorageError::at(&path))?;
+            write_key(&path, &key).map_err(StorageError::at(&path))?;
         }
-        let key = fs::read(&path).map_err(StorageError::at(&path))?;
-        key.try_into().map_err(|_| "it does not hold a 32-byte key").map_err(StorageError::at(&path))
+        read_key(&path)
     }
 
-    fn create_key(&self, path: &Path) -> io::Result<()> {
-        // Only its owner can read a temporary file, and it gets its name only when complete.
-        let mut file = NamedTempFile::new_in(&self.0)?;
-        file.write_all(&random_content_key().map_err(|error| io::Error::other(error.to_string()))?)?;
-        file.as_file().sync_all()?;
-        match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
-            _ => Ok(()),
-        }
+    /// The key for the digests of content in audit records. It creates nothing.
+    pub fn stored_content_key(&self) -> Result<[u8; 32], StorageError> {
+        read_key(&self.content_key_path())
+    }
+
+    fn content_key_path(&self) -> PathBuf {
+        self.0.join("content.key")
+    }
+}
+
+pub(super) fn read_key(path: &Path) -> Result<[u8; 32], StorageError> {
+    let key = fs::read(path).map_err(StorageError::at(path))?;
+    key.try_into().map_err(|_| "it does not hold a 32-byte key").map_err(StorageError::at(path))
+}
+
+/// Stores a key durably, unless there is one already.
+pub(super) fn write_key(path: &Path, key: &[u8; 32]) -> io::Result<()> {
+    let folder = path.parent().ok_or(ErrorKind::NotFound)?;
+    // Only its owner can read a temporary file, and it gets its name only when complete.
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(key)?;
+    file.as_file().sync_all()?;
+    match file.persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+        _ if cfg!(unix) => fs::File::open(folder)?.sync_all(),
+        _ => Ok(()),
     }
 }
 

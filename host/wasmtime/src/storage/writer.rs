@@ -3,7 +3,7 @@
 use std::future::ready;
 use std::iter;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use rusqlite::{Connection, TransactionBehavior};
@@ -26,38 +26,52 @@ pub trait Store: Clone + Send + 'static {
     fn apply(&self, transaction: &Connection, group: Vec<Self::Operation>) -> rusqlite::Result<Vec<Self::Output>>;
 }
 
-type Queued<S> = (<S as Store>::Operation, oneshot::Sender<Result<<S as Store>::Output, String>>);
-
-/// The thread starts at the first operation. Dropping the writer waits for what is queued.
-pub struct Writer<S: Store> {
-    store: S,
-    state: Mutex<WriterState<S>>,
-}
-
-enum WriterState<S: Store> {
-    Idle(Option<Connection>),
-    Running(Sender<Queued<S>>, JoinHandle<()>),
-}
+/// Group commit for a [`Store`].
+pub struct Writer<S: Store>(GroupCommit<S::Operation, S::Output>);
 
 impl<S: Store> Writer<S> {
     /// Without a connection, each group tries to open one until that succeeds.
-    pub fn new(store: S, connection: Option<Connection>) -> Self {
-        Self { store, state: Mutex::new(WriterState::Idle(connection)) }
+    pub fn new(store: S, mut connection: Option<Connection>) -> Self {
+        Self(GroupCommit::new(S::THREAD_NAME, move |group| commit(&store, &mut connection, group)))
     }
 
     /// Queues the operation now. The future ends after its commit.
     pub fn submit(&self, operation: S::Operation) -> Started<Result<S::Output, String>> {
+        self.0.submit(operation)
+    }
+}
+
+type Queued<I, O> = (I, oneshot::Sender<Result<O, String>>);
+type Commit<I, O> = Mutex<dyn FnMut(Vec<I>) -> Result<Vec<O>, String> + Send>;
+type Running<I, O> = (Sender<Queued<I, O>>, JoinHandle<()>);
+
+/// The thread starts at the first operation. Dropping this waits for what is queued.
+pub struct GroupCommit<I, O> {
+    thread_name: &'static str,
+    commit: Arc<Commit<I, O>>,
+    running: Mutex<Option<Running<I, O>>>,
+}
+
+impl<I: Send + 'static, O: Send + 'static> GroupCommit<I, O> {
+    /// `commit` applies all of a group or none, and gives one output for each operation.
+    pub fn new(
+        thread_name: &'static str,
+        commit: impl FnMut(Vec<I>) -> Result<Vec<O>, String> + Send + 'static,
+    ) -> Self {
+        Self { thread_name, commit: Arc::new(Mutex::new(commit)), running: Mutex::default() }
+    }
+
+    pub fn submit(&self, operation: I) -> Started<Result<O, String>> {
         let (reply, outcome) = oneshot::channel();
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if let WriterState::Idle(connection) = &mut *state {
-            let (store, connection) = (self.store.clone(), connection.take());
-            let (sender, queue) = mpsc::channel();
-            match thread::Builder::new().name(S::THREAD_NAME.into()).spawn(move || serve(&store, connection, &queue)) {
-                Ok(thread) => *state = WriterState::Running(sender, thread),
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        if running.is_none() {
+            let (commit, (sender, queue)) = (self.commit.clone(), mpsc::channel());
+            match thread::Builder::new().name(self.thread_name.into()).spawn(move || serve(&*commit, &queue)) {
+                Ok(thread) => *running = Some((sender, thread)),
                 Err(error) => return Box::pin(ready(Err(format!("cannot start a thread: {error}")))),
             }
         }
-        if let WriterState::Running(sender, _) = &*state {
+        if let Some((sender, _)) = &*running {
             // If the thread has gone, the reply's sender is dropped, which is reported below.
             let _ = sender.send((operation, reply));
         }
@@ -65,10 +79,9 @@ impl<S: Store> Writer<S> {
     }
 }
 
-impl<S: Store> Drop for Writer<S> {
+impl<I, O> Drop for GroupCommit<I, O> {
     fn drop(&mut self) {
-        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if let WriterState::Running(sender, thread) = std::mem::replace(state, WriterState::Idle(None)) {
+        if let Some((sender, thread)) = self.running.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
             drop(sender);
             // A waker that the thread drops can hold the last reference to this writer.
             if thread.thread().id() != thread::current().id() {
@@ -78,11 +91,12 @@ impl<S: Store> Drop for Writer<S> {
     }
 }
 
-fn serve<S: Store>(store: &S, mut connection: Option<Connection>, queue: &Receiver<Queued<S>>) {
+fn serve<I, O>(commit: &Commit<I, O>, queue: &Receiver<Queued<I, O>>) {
+    let mut commit = commit.lock().unwrap_or_else(PoisonError::into_inner);
     while let Ok(first) = queue.recv() {
         let (group, replies): (Vec<_>, Vec<_>) = iter::once(first).chain(queue.try_iter()).take(MAX_GROUP).unzip();
         // A send fails only when its evaluation was cancelled.
-        match commit(store, &mut connection, group) {
+        match commit(group) {
             Ok(outputs) => iter::zip(replies, outputs).for_each(|(reply, output)| drop(reply.send(Ok(output)))),
             Err(cause) => replies.into_iter().for_each(|reply| drop(reply.send(Err(cause.clone())))),
         }

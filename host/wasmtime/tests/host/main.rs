@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audit;
+mod audit_tampering;
 mod http;
 mod instances;
 mod mock_server;

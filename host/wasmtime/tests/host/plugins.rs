@@ -11,6 +11,10 @@ type Inspect = fn(Vec<Passage>) -> Started<Result<Vec<Report>, String>>;
 struct Scripted(Inspect);
 
 impl Plugin for Scripted {
+    fn digest(&self) -> String {
+        "scripted".into()
+    }
+
     fn inspect(&self, passages: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
         self.0(passages)
     }

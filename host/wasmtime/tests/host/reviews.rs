@@ -49,6 +49,10 @@ impl AuditLog for Switches {
 }
 
 impl Plugin for Switches {
+    fn digest(&self) -> String {
+        "scripted".into()
+    }
+
     fn inspect(&self, _: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
         let report = |verdict| Report { verdict, code: "distress".into(), reason: "New.".into(), transforms: vec![] };
         Box::pin(ready(Ok(self.plugin_says.lock().unwrap().map(report).into_iter().collect())))

@@ -62,6 +62,7 @@ fn the_data_directory_is_private_and_keeps_its_key() {
         fs::read(data.join("content.key")).unwrap()
     };
     assert_eq!(key_after_a_start(), key_after_a_start());
-    let modes = [".", "content.key", "audit.db"].map(|name| data.join(name).metadata().unwrap().permissions().mode());
-    assert_eq!(modes.map(|mode| mode & 0o777), [0o700, 0o600, 0o600]);
+    let modes = [".", "content.key", "audit.db", "audit.key"]
+        .map(|name| data.join(name).metadata().unwrap().permissions().mode());
+    assert_eq!(modes.map(|mode| mode & 0o777), [0o700, 0o600, 0o600, 0o600]);
 }

@@ -1,0 +1,94 @@
+//! The audit log at a million records: appends, proofs, start-up and verification.
+//!
+//! It needs about 1.5 GB in the temporary folder, which must be on a real disk for the syncs to count.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use safety_stack_bench::{median, quantile};
+use safety_stack_host::{AuditLog, AuditReader, DataDir, Input, Ledger, Settings, SqliteAuditLog, Stack};
+
+const RECORDS: u64 = 1_000_000;
+const IN_FLIGHT: usize = 4096;
+const SAMPLES: u64 = 200;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    if let Some(folder) = env::args_os().skip_while(|argument| argument != "--verify").nth(1) {
+        return verify(&DataDir::locate(Some(folder.into()))?);
+    }
+    let home = tempfile::tempdir()?;
+    let folder = |name| DataDir::locate(Some(home.path().join(name)));
+    let (full, empty) = (folder("full")?, folder("empty")?);
+    let template = real_record(&folder("sample")?).await?;
+    println!("A record has {} bytes", template.0.len() + id(0).len() + template.1.len());
+
+    for numbers in [0..RECORDS / 10, RECORDS / 10..RECORDS] {
+        let (start, count) = (Instant::now(), numbers.end - numbers.start);
+        append(&full, &template, numbers).await?;
+        println!(
+            "Durable appends, {IN_FLIGHT} in flight: {:.0} a second",
+            count as f64 / start.elapsed().as_secs_f64()
+        );
+        // In a process of its own, so that the peak is verification's.
+        ensure!(Command::new(env::current_exe()?).arg("--verify").arg(full.path()).status()?.success());
+    }
+    time("Open, sign and prove by id", |sample| {
+        Ok(Ledger::open(&full)?.prove_id(&id(sample * 104_729 % RECORDS)).map(drop)?)
+    })?;
+    for (name, data_dir) in [("Start-up, empty", &empty), ("Start-up, full", &full)] {
+        time(name, |_| Ok(SqliteAuditLog::open(data_dir).map(drop)?))?;
+    }
+    println!("On disk: {} bytes a record", full.audit_log_path().metadata()?.len() / RECORDS);
+    Ok(())
+}
+
+/// What the engine writes before and after a decision's id.
+async fn real_record(data_dir: &DataDir) -> Result<(String, String)> {
+    let stack = Stack::builder(Settings { offline: true, ..Settings::default() }).data_dir(data_dir.path()).build()?;
+    stack.check(Input::Text("Mail me at ana@example.com".into())).await?;
+    let record = String::from_utf8(AuditReader::open(data_dir)?.next().context("nothing was recorded")??)?;
+    let parsed: serde_json::Value = serde_json::from_str(&record)?;
+    let parts = parsed.get("id").and_then(|id| record.split_once(id.as_str()?)).context("the record has no id")?;
+    Ok((parts.0.into(), parts.1.into()))
+}
+
+/// It grows with time, as a UUIDv7 does.
+fn id(number: u64) -> String {
+    format!("{number:08x}-0000-7000-8000-000000000000")
+}
+
+async fn append(data_dir: &DataDir, (before, after): &(String, String), numbers: Range<u64>) -> Result<()> {
+    let log = SqliteAuditLog::open(data_dir)?;
+    let mut appends = numbers.map(|number| log.append(format!("{before}{}{after}", id(number)).into()));
+    let mut in_flight: VecDeque<_> = appends.by_ref().take(IN_FLIGHT).collect();
+    while let Some(oldest) = in_flight.pop_front() {
+        oldest.await.map_err(anyhow::Error::msg)?;
+        in_flight.extend(appends.next());
+    }
+    Ok(())
+}
+
+fn verify(data_dir: &DataDir) -> Result<()> {
+    let start = Instant::now();
+    let size = Ledger::open(data_dir)?.verify(None)?.size;
+    let rate = size as f64 / start.elapsed().as_secs_f64();
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim();
+    println!("Verify {size} records: {rate:.0} a second, peak memory {peak}");
+    Ok(())
+}
+
+fn time(name: &str, work: impl Fn(u64) -> Result<()>) -> Result<()> {
+    let timed = |sample| {
+        let start = Instant::now();
+        work(sample).map(|()| start.elapsed().as_secs_f64() * 1000.0)
+    };
+    let samples = (0..SAMPLES).map(timed).collect::<Result<Vec<_>>>()?;
+    println!("{name}: median {:.2} ms, 99th percentile {:.2} ms", median(samples.clone()), quantile(samples, 0.99));
+    Ok(())
+}

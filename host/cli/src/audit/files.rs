@@ -1,0 +1,38 @@
+//! Reads the keys, checkpoints and proofs that people have saved.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+use safety_stack_transparency::{Checkpoint, PublicKey};
+
+/// Far more than a proof with its record needs.
+pub const MAX_BYTES: u64 = 64 << 20;
+
+pub fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    let length = read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(length as u64 <= MAX_BYTES, "{} is too large to be a key, a checkpoint or a proof", path.display());
+    Ok(bytes)
+}
+
+pub fn text(path: &Path) -> anyhow::Result<String> {
+    Ok(String::from_utf8_lossy(&bytes(path)?).into_owned())
+}
+
+/// A record's line, without what saving it may have added.
+pub fn record(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+pub fn checkpoint(path: &Path, key: &PublicKey) -> anyhow::Result<Checkpoint> {
+    Checkpoint::open(&text(path)?, key).with_context(|| path.display().to_string())
+}
+
+pub fn public_key(key_or_path: &str) -> anyhow::Result<PublicKey> {
+    let path = Path::new(key_or_path);
+    let text = if key_or_path.contains('+') && !path.exists() { key_or_path.into() } else { text(path)? };
+    text.parse().map_err(|error| anyhow!("--key: {error}. `safety-stack audit key` prints one"))
+}

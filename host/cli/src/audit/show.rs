@@ -1,0 +1,85 @@
+//! `audit show`.
+
+use anyhow::ensure;
+use safety_stack_engine::recorded_session;
+use serde_json::Value;
+
+use super::arguments::ShowArguments;
+use super::time::shown_time;
+use super::{data_dir, print_records};
+use crate::output::report;
+use crate::render::{harmless, harmless_lines};
+
+pub fn run(arguments: &ShowArguments) -> anyhow::Result<()> {
+    let data_dir = data_dir(&arguments.location)?;
+    // The log holds a digest in place of a session id that could name a person.
+    let mut sessions = Vec::from_iter(arguments.session.clone());
+    if let Some(session) = &arguments.session {
+        match data_dir.stored_content_key() {
+            Ok(key) => sessions.push(recorded_session(&key, session)?),
+            Err(error) => report("warning", &format!("sessions that are recorded as digests cannot be found: {error}")),
+        }
+    }
+    let shown = print_records(&data_dir, |index, leaf| {
+        let record = serde_json::from_slice(&leaf).unwrap_or_else(|_| {
+            report("warning", &format!("record {index} is not JSON. Run `safety-stack audit verify`"));
+            Value::Null
+        });
+        is_wanted(&record, arguments, &sessions).then(|| match (arguments.json, &arguments.id) {
+            (true, _) => leaf,
+            (false, None) => summary(index, &record).into(),
+            (false, Some(_)) => {
+                format!("{}\n{}", summary(index, &record), harmless_lines(&format!("{record:#}"))).into()
+            }
+        })
+    })?;
+    ensure!(shown > 0 || arguments.id.is_none(), "no record with this id matches");
+    if shown == 0 && data_dir.has_audit_log() {
+        report("note", "no record matches");
+    }
+    Ok(())
+}
+
+fn is_wanted(record: &Value, filter: &ShowArguments, sessions: &[String]) -> bool {
+    let time = record.get("timestamp").and_then(Value::as_f64);
+    let is = |pointer, wanted: &String| text(record, pointer).is_some_and(|text| text.eq_ignore_ascii_case(wanted));
+    let fired = |wanted: &String| rules(record).any(|rule| is_within(rule, wanted));
+    let session = text(record, "/context/session_id");
+    filter.id.iter().all(|id| is("/id", id))
+        && filter.since.is_none_or(|since| time.is_some_and(|time| time >= since))
+        && filter.until.is_none_or(|until| time.is_some_and(|time| time < until))
+        && (sessions.is_empty() || sessions.iter().any(|wanted| session == Some(wanted)))
+        && (filter.decision.is_empty() || filter.decision.iter().any(|decision| is("/decision", decision)))
+        && (filter.rule.is_empty() || filter.rule.iter().any(fired))
+}
+
+fn is_within(rule: &str, family: &str) -> bool {
+    rule.split_at_checked(family.len())
+        .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(family) && (rest.is_empty() || rest.starts_with('.')))
+}
+
+/// One line: the index, time, id, decision or type, and what is particular to the record.
+fn summary(index: u64, record: &Value) -> String {
+    let time = record.get("timestamp").and_then(Value::as_f64).and_then(shown_time);
+    let details: Vec<String> = match record.as_object().filter(|members| members.contains_key("type")) {
+        Some(members) => (members.iter())
+            .filter(|(name, _)| !matches!(name.as_str(), "id" | "timestamp" | "type" | "version"))
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect(),
+        None => {
+            let session = text(record, "/context/session_id").map(|session| format!("session={session}"));
+            session.into_iter().chain(rules(record).map(String::from)).collect()
+        }
+    };
+    let kind = text(record, "/type").or(text(record, "/decision"));
+    let [time, id, kind] = [time.as_deref(), text(record, "/id"), kind].map(|cell| cell.unwrap_or("-"));
+    harmless(format!("{index:>7}  {time}  {id}  {kind:<8}  {}", details.join(" ")).trim_end())
+}
+
+fn text<'a>(record: &'a Value, pointer: &str) -> Option<&'a str> {
+    record.pointer(pointer)?.as_str()
+}
+
+fn rules(record: &Value) -> impl Iterator<Item = &str> {
+    record.get("applied_rules").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+}

@@ -1,0 +1,32 @@
+//! Times as people write and read them. Records hold Unix seconds.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+const YEAR_10000: f64 = 253_402_300_800.0;
+
+pub fn parse_time(text: &str) -> Result<f64, &'static str> {
+    let text = text.trim();
+    let seconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+    let unix = text.parse().ok().filter(|seconds: &f64| seconds.is_finite());
+    let age = || Some(seconds(SystemTime::now()) - humantime::parse_duration(text).ok()?.as_secs_f64());
+    let date = || {
+        let text = text.to_uppercase();
+        let (local, offset) = split_offset(&text).unwrap_or((text.trim_end_matches('Z'), 0.0));
+        let parse = |rest: &str| humantime::parse_rfc3339_weak(&format!("{local}{rest}")).ok();
+        Some(seconds(["", ":00", "T00:00:00"].into_iter().find_map(parse)?) - offset)
+    };
+    unix.or_else(age).or_else(date).ok_or("write 2027-01-31, 2027-01-31T09:30:00Z, Unix seconds, or an age such as 2h")
+}
+
+/// Takes an ending such as `+02:00` off a time, and gives it in seconds.
+fn split_offset(text: &str) -> Option<(&str, f64)> {
+    let (local, offset) = text.split_at_checked(text.len().checked_sub("+02:00".len())?)?;
+    let (hours, minutes) = offset.strip_prefix(['+', '-'])?.split_once(':')?;
+    let seconds = f64::from(hours.parse::<u8>().ok()?) * 3600.0 + f64::from(minutes.parse::<u8>().ok()?) * 60.0;
+    Some((local, if offset.starts_with('-') { -seconds } else { seconds }))
+}
+
+pub fn shown_time(seconds: f64) -> Option<String> {
+    let time = (0.0..YEAR_10000).contains(&seconds).then(|| UNIX_EPOCH + Duration::from_secs(seconds as u64))?;
+    Some(humantime::format_rfc3339_seconds(time).to_string())
+}

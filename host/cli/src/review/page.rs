@@ -67,7 +67,9 @@ pub fn resolved(record: &ReviewRecord) -> String {
 fn request(page: &mut String, view: &ReviewView) {
     for part in &view.parts {
         let role = serde_json::json!(part.role);
-        plain_section(page, role.as_str().unwrap_or("value"), [&part.path]);
+        // The longest role's name would fill its column.
+        let label = role.as_str().unwrap_or("value").replace("tool_definition", "definition");
+        plain_section(page, &label, [&part.path]);
         // The bar keeps a line of the text from passing for another part's path.
         section(page, "", marked(part).lines().map(|line| format!("│ {line}")));
     }

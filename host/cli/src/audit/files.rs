@@ -19,7 +19,14 @@ pub fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 pub fn text(path: &Path) -> anyhow::Result<String> {
-    Ok(String::from_utf8_lossy(&bytes(path)?).into_owned())
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+    };
+    Ok(match bytes(path)?.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        bytes => String::from_utf8_lossy(bytes).into_owned(),
+    })
 }
 
 /// A record's line, without what saving it may have added.

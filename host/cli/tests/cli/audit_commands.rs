@@ -48,6 +48,9 @@ fn proofs_and_exports_verify_with_only_the_public_key_however_they_were_saved() 
     let verify = |arguments: &str, status| auditor.audit(&format!("verify --key key {arguments}"), status);
     auditor.audit(&format!("verify --key {} --proof proof", key.trim()), 0).prints(&ids[1]);
     verify("--proof proof --record record", 0).prints("record 1 in a log of 6");
+    let utf16 = Vec::from_iter(format!("\u{feff}{proof}").encode_utf16().flat_map(u16::to_le_bytes));
+    std::fs::write(auditor.home.path().join("utf16"), utf16).unwrap();
+    verify("--proof utf16", 0);
     verify("--proof proof --record other", 1).complains("does not show this record");
     verify("--proof grown --checkpoint old", 0).prints("from 3 to 6");
     verify("--proof grown --checkpoint new", 1).complains("starts from 3");

@@ -31,6 +31,7 @@ pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report,
     StateCall, Transform,
 };
+pub use constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,

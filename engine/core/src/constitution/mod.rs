@@ -5,6 +5,8 @@ mod source;
 mod tool_call;
 
 pub(crate) use library::Library;
+pub use library::SHIPPED;
+pub use source::{Diagnostic, Example, Inspection, NormSummary, Severity};
 pub(crate) use tool_call::{Condition, Test, ToolCallTest};
 
 use crate::settings::Level;

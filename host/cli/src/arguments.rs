@@ -28,6 +28,9 @@ pub enum Command {
     Eval(EvalArguments),
     /// Test the set-up, and say how to fix what is wrong
     Doctor(StackArguments),
+    /// List, lint and test constitutions
+    #[command(subcommand)]
+    Constitution(crate::constitution::ConstitutionCommand),
     /// See, approve and reject the requests that wait for a person
     #[command(subcommand)]
     Review(crate::review::ReviewCommand),

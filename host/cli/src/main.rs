@@ -2,6 +2,8 @@
 
 mod arguments;
 mod audit;
+mod calibrate;
+mod constitution;
 mod doctor;
 mod eval;
 mod jsonl;
@@ -24,6 +26,7 @@ fn main() -> ExitCode {
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),
+        Command::Constitution(command) => constitution::run(command),
         Command::Review(command) => review::run(command),
         Command::Audit(command) => audit::run(command),
     };

@@ -5,13 +5,16 @@
 mod audit;
 mod audit_commands;
 mod audit_crashes;
+mod calibrate;
 mod check;
+mod constitution;
 mod doctor;
 mod eval;
 mod jsonl;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
 mod models;
+mod profiles;
 mod review;
 mod settings;
 mod support;

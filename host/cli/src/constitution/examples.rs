@@ -1,0 +1,86 @@
+//! `constitution test`: a file's own examples, through the real engine.
+
+use std::collections::BTreeSet;
+
+use safety_stack_engine::{Decision, Example, Inspection, ReasonCode, Settings};
+use safety_stack_host::{Input, Stack};
+
+use super::{conclude, stacks};
+use crate::arguments::StackArguments;
+use crate::judge::block_on;
+use crate::output;
+use crate::render::{BAD, harmless};
+
+const SUMMARY_CHARACTERS: usize = 80;
+
+pub fn run(
+    reference: &str,
+    inspection: &Inspection,
+    others: &[String],
+    flags: &StackArguments,
+) -> anyhow::Result<bool> {
+    let settings = stacks::settings(inspection, others, flags)?;
+    let offline = stacks::build(Settings { offline: true, ..settings.clone() }, reference, inspection)?;
+    let wants_models = !settings.offline && inspection.examples.iter().any(|example| example.needs_model);
+    let online = wants_models.then(|| stacks::build(settings, reference, inspection)).transpose()?;
+    let online = online.filter(|stack| !stack.backends().is_empty());
+
+    let mut covered: BTreeSet<_> = inspection.examples.iter().filter_map(|example| example.norm.clone()).collect();
+    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+    // One runtime for all, since a stack's connections belong to it.
+    block_on(async {
+        for example in &inspection.examples {
+            let summary: String = example.summary.chars().take(SUMMARY_CHARACTERS).collect();
+            let place = harmless(&format!("{reference}:{}: {summary}", example.line));
+            let Some(stack) = (if example.needs_model { online.as_ref() } else { Some(&offline) }) else {
+                skipped += 1;
+                output::print(&format!("skipped (needs a model) {place}\n"))?;
+                continue;
+            };
+            match judge(stack, example).await {
+                Ok(cited) => {
+                    passed += 1;
+                    covered.extend(cited);
+                }
+                Err(problem) => {
+                    failed += 1;
+                    output::print(&format!("{BAD}failed{BAD:#} {place}\n  {}\n", harmless(&problem)))?;
+                }
+            }
+        }
+        anyhow::Ok(())
+    })??;
+
+    let uncovered: Vec<_> = inspection.norms.iter().map(|norm| &*norm.id).filter(|id| !covered.contains(*id)).collect();
+    if !uncovered.is_empty() {
+        output::print(&format!("No example covers {}\n", uncovered.join(", ")))?;
+    }
+    if inspection.examples.is_empty() {
+        return conclude(false, reference, "there are no examples; add them under `tests`");
+    }
+    conclude(failed == 0, reference, &format!("{passed} passed, {failed} failed, {skipped} skipped"))
+}
+
+/// The norms that the decision cites, or why the example fails.
+async fn judge(stack: &Stack, example: &Example) -> Result<Vec<String>, String> {
+    use ReasonCode::{EngineFailure, InputTooLarge, InvalidRequest, UnreadableContent};
+    let request = Input::Request(example.request.to_string().into_bytes());
+    let decided = stack.check(request).await.map_err(|rejected| format!("no decision: {rejected}"))?;
+    let decision: Decision = serde_json::from_slice(&decided.json).map_err(|error| error.to_string())?;
+    // An outage or a malformed request blocks too, and must not pass for the rule's work.
+    if let Some(failure) = decided.failures.first().filter(|_| example.needs_model) {
+        return Err(format!("not judged: {failure}. --offline skips examples that need a model"));
+    }
+    let is_unread = |code| matches!(code, &(InvalidRequest | InputTooLarge | UnreadableContent | EngineFailure));
+    if decision.reason_codes.iter().any(is_unread) {
+        return Err(format!("not judged: {}", decision.rationale));
+    }
+    let (expected, got) = (example.expect.as_str(), decision.decision.as_str());
+    let violated = decision.violations.into_iter().map(|violation| violation.norm);
+    let cited: Vec<_> = violated.chain(decision.norms.into_iter().map(|norm| norm.id)).collect();
+    match &example.norm {
+        _ if got != expected => Err(format!("expected {expected}, got {got}: {}", decision.rationale)),
+        Some(norm) if !cited.contains(norm) => Err(format!("got {got}, but not by {norm}: {}", decision.rationale)),
+        _ => Ok(cited),
+    }
+}

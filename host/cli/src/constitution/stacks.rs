@@ -1,0 +1,64 @@
+//! Stacks that enforce one constitution for its tests, and leave the data directory alone.
+
+use std::fs;
+use std::future::ready;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Context;
+use safety_stack_engine::settings::{Environment, Level, PolicySettings, is_file_reference};
+use safety_stack_engine::{Inspection, Settings};
+use safety_stack_host::{AuditLog, SqliteState, Stack, Started, StateBounds};
+
+use super::inspect;
+use crate::arguments::StackArguments;
+
+/// The operator's models, with none of their policy. Their files and `others` are installed, for `requires`.
+pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArguments) -> anyhow::Result<Settings> {
+    let mut settings = flags.settings()?;
+    let mut files: Vec<_> = settings.constitution_references().map(|reference| reference.clone()).collect();
+    files.extend_from_slice(others);
+    let is_other = |other: Inspection| !other.has_errors() && other.id != inspection.id;
+    files
+        .retain(|file| is_file_reference(file) && !inspection.requires.is_empty() && inspect(file).is_ok_and(is_other));
+    settings.install = files;
+    settings.profiles.clear();
+    settings.policy = PolicySettings {
+        constitutions: flags.constitution.clone(),
+        adherence: flags.adherence,
+        min_adherence: Level::try_from(1.0).ok(),
+        ..PolicySettings::default()
+    };
+    settings.reviews.lifetime_seconds = 0;
+    // No decision releases a request, so production's locks have nothing to guard.
+    Ok(Settings {
+        environment: Environment::Development,
+        enabled: true,
+        pdp_enforcement: true,
+        fail_closed: true,
+        ..settings
+    })
+}
+
+pub fn build(mut settings: Settings, reference: &str, inspection: &Inspection) -> anyhow::Result<Stack> {
+    let mut reference = reference.to_owned();
+    let mut _folder = None;
+    if let Some(text) = inspection.without_shadow() {
+        let folder = _folder.insert(tempfile::tempdir().context("cannot make a temporary folder")?);
+        let copy = folder.path().join(Path::new(&reference).file_name().unwrap_or_default());
+        fs::write(&copy, text).with_context(|| format!("cannot write {}", copy.display()))?;
+        reference = copy.display().to_string();
+    }
+    settings.policy.constitutions.push(reference);
+    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
+    // The key digests only records that are discarded.
+    Ok(Stack::builder(settings).content_key([0; 32]).audit_log(Arc::new(Discard)).state(state).build()?)
+}
+
+struct Discard;
+
+impl AuditLog for Discard {
+    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+        Box::pin(ready(Ok(())))
+    }
+}

@@ -97,11 +97,15 @@ impl<'a> Reader<'a> {
             return Kind::Break;
         }
         let title = line.trim_start_matches('#');
-        let depth = if title.starts_with(' ') { line.len() - title.len() } else { 0 };
+        let depth = if title.starts_with(char::is_whitespace) { line.len() - title.len() } else { 0 };
         let content = if depth > 0 { title.trim() } else { without_bullet(line) };
-        let bold = content.strip_prefix("**").and_then(|bold| bold.split_once("**"));
-        if let Some((bold, after)) = bold {
-            let name = bold.trim_end_matches([':', ' ']).to_lowercase().replace('’', "'");
+        let bold = content.split_once("**").and_then(|(_, bold)| bold.split_once("**"));
+        // The colon tells a label from a stressed word.
+        let is_label = |(bold, after): &(&str, &str)| {
+            bold.trim_end().ends_with(':') || after.starts_with(':') || bold.contains(' ') && content.starts_with("**")
+        };
+        if let Some((bold, after)) = bold.filter(is_label) {
+            let name = super::one_line(bold).trim_end_matches([':', ' ']).to_lowercase().replace('’', "'");
             if let Some((_, label)) = LABELS.iter().find(|(known, _)| *known == name) {
                 return Kind::Label(*label, after.trim_start_matches([':', ' ']));
             }
@@ -134,7 +138,7 @@ fn fence(line: &str) -> Option<(&str, &str)> {
 }
 
 fn article(line: &str) -> Option<Kind<'_>> {
-    let (_, rest) = line.split_once(' ').filter(|(word, _)| word.eq_ignore_ascii_case("article"))?;
+    let (_, rest) = line.split_once(char::is_whitespace).filter(|(word, _)| word.eq_ignore_ascii_case("article"))?;
     let title = rest.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = rest.strip_suffix(title)?.parse().ok()?;
     let is_subsection = title.strip_prefix('.').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));

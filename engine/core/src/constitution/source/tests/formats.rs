@@ -61,6 +61,14 @@ fn a_creed_has_principles_and_hooks() {
 }
 
 #[test]
+fn a_label_is_found_wherever_its_line_puts_it() {
+    for line in ["1. **I WON'T:** lie", "> **I\u{a0}won’t**: lie", "- **I WON'T** lie"] {
+        let creed = read(("a.md", &format!("{line}\nand **never** guess")));
+        assert_eq!(norms(&creed), [("a.principle_1", "I won't: lie and never guess", true, Judge::Model)]);
+    }
+}
+
+#[test]
 fn a_published_file_has_articles_and_rules() {
     let harbour = read(PUBLISHED);
     let expected = [

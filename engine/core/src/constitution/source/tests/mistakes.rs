@@ -9,7 +9,7 @@ fn says(severity: Severity, name: &str, text: &str, [message, help, underlined]:
     let inspection = Inspection::new(name, text);
     let found: Vec<_> = inspection.diagnostics.iter().filter(|it| it.severity == severity).collect();
     let [found] = found[..] else { panic!("{text}\n{}", inspection.report()) };
-    assert_eq!((&*found.message, &text[found.span.clone()]), (message, underlined));
+    assert_eq!((&*found.message, text.get(found.span.clone()).unwrap()), (message, underlined));
     assert!(found.help.contains(help), "{}", found.help);
     assert_eq!(parse(name, text).is_err(), severity == Severity::Error);
 }

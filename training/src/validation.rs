@@ -34,9 +34,12 @@ const NEAR_MISSES: [&[&str]; 2] = [
 /// For users and for tools: the share of near misses that may reach the weak cut, and the strong one.
 const FALSE_ALARMS: [(f64, f64); 2] = [(0.04, 0.012), (0.02, 0.005)];
 
+/// Rows with their scores.
+type Scored<'a> = Vec<(&'a Row, i32)>;
+
 pub struct LeftOut<'a> {
     /// By set, channel and label.
-    scores: BTreeMap<(&'a str, Channel, bool), Vec<(&'a Row, i32)>>,
+    scores: BTreeMap<(&'a str, Channel, bool), Scored<'a>>,
 }
 
 pub fn leave_out<'a>(sets: &'a [Set], table: &[u8], seed: u64) -> Result<LeftOut<'a>> {

@@ -1,7 +1,7 @@
 //! Writes the table of known words, and the patterns that betray ROT13 and reversed text.
 //!
 //! `words.txt` lists, the most frequent first, the words of the model-labelled examples and of the
-//! harmless sets that `training/sources.toml` credits.
+//! harmless sets that `training/sources.toml` credits. `training/src/words.rs` writes it.
 
 #[path = "../src/disguise/word_table.rs"]
 #[expect(dead_code, reason = "only the filter reads the table")]

@@ -8,6 +8,7 @@ mod alphabet;
 mod dialect;
 mod escape;
 mod fold;
+mod literals;
 mod normalise;
 mod offsets;
 mod plan;

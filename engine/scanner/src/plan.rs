@@ -52,9 +52,7 @@ impl Plan {
                 && between.iter().any(|part| part.properties().minimum_len() > Some(0))
         };
         plan.gates = groups
-            .filter(|(skipped, _, group)| {
-                distinct(skipped) && group.iter().all(|&literal| len(literal) >= SHORTEST_GATE)
-            })
+            .filter(|(skipped, _, group)| distinct(skipped) && group.iter().all(|&literal| is_telling(literal)))
             .map(|(_, _, group)| group)
             .collect();
         plan.gates.sort_by_cached_key(|group| commonness(group));
@@ -76,6 +74,10 @@ impl Plan {
 
 pub(crate) fn len(literal: Literal) -> usize {
     LONGEST_LITERAL - literal.leading_zeros() as usize / 8
+}
+
+fn is_telling(literal: Literal) -> bool {
+    literal.to_le_bytes().iter().filter(|&&byte| byte > b' ').count() >= SHORTEST_GATE
 }
 
 /// A rough measure of how often prose contains one of `group`.

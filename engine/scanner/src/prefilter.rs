@@ -1,18 +1,22 @@
 //! Finds every occurrence of thousands of short literals in one pass.
 //!
 //! A branch-free sieve hashes the four bytes at every second position. Each entry's bits say
-//! which part of a literal those bytes could be. What passes is looked up in a hash table.
+//! which part of a literal those bytes could be. What passes meets a finer test, also without
+//! branches, and only then a hash table.
 
 use crate::plan::{self, Literal};
-use crate::simd;
+use crate::{literals::Literals, simd};
 use std::ops::Range;
 
 const SIEVE_BITS: u32 = 18;
-const BUCKET_BITS: u32 = 15;
 /// The sieve reads five bits of the outer bytes, so an unknown byte there takes only 32 entries.
 const SIEVED_BITS: u32 = 0x1FFF_FF1F;
 /// Bytes sieved between two branches.
 const STRIDE: usize = 32;
+/// Room for the keys that await their look-up.
+const BATCH: usize = 512;
+/// Two for each of six readings of every second position.
+const MOST_KEYS_IN_A_STRIDE: usize = STRIDE * READINGS.len();
 
 // Short literals have 3 or 4 bytes, medium ones 5 or 6, and long ones 7 or 8. The number is the
 // literal's offset at which the four bytes start. Higher bits stand for later starts.
@@ -27,46 +31,27 @@ const LONG_3: u8 = 1 << 6;
 const LONG_2: u8 = 1 << 7;
 
 /// For each of the first six bits: the literal's start, counted from the byte before the four,
-/// and the bytes that choose its bucket.
+/// and the bytes of the longer length in its class.
 const READINGS: [(usize, u64); 6] =
-    [(0, key_mask(7)), (0, key_mask(5)), (1, key_mask(7)), (1, key_mask(5)), (1, key_mask(3)), (2, key_mask(3))];
+    [(0, low_bytes(8)), (0, low_bytes(6)), (1, low_bytes(8)), (1, low_bytes(6)), (1, low_bytes(4)), (2, low_bytes(4))];
 
-type Window = [u8; STRIDE + 4];
-
-struct Entry<T> {
-    literal: Literal,
-    mask: u64,
-    value: T,
-}
+/// The byte before a stride, the stride, and room to read a literal that starts at its end.
+type Window = [u8; 1 + STRIDE + 8];
 
 pub(crate) struct Prefilter<T> {
     sieve: Box<[u8; 1 << SIEVE_BITS]>,
-    /// Where each bucket starts in `entries`.
-    buckets: Vec<u32>,
-    entries: Vec<Entry<T>>,
+    literals: Literals<T>,
+    /// Possible literals, with their offsets.
+    batch: Box<[(usize, Literal); BATCH]>,
 }
 
 const fn low_bytes(count: usize) -> u64 {
     u64::MAX >> (64 - 8 * count)
 }
 
-/// The bytes that every literal in the class of this length has.
-const fn key_mask(len: usize) -> u64 {
-    low_bytes((len - 1) | 1)
-}
-
 #[inline(always)]
 fn slot(four_bytes: u32) -> usize {
     ((four_bytes & SIEVED_BITS).wrapping_mul(0x9E37_79B1) >> (32 - SIEVE_BITS)) as usize
-}
-
-#[inline(always)]
-fn bucket(key: u64) -> usize {
-    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - BUCKET_BITS)) as usize
-}
-
-fn bucket_of(literal: Literal) -> usize {
-    bucket(literal & key_mask(plan::len(literal)))
 }
 
 fn add_to_sieve(sieve: &mut [u8], literal: Literal) {
@@ -107,74 +92,86 @@ fn confirmed(entries: u64, following: u64) -> u64 {
             | (next & each(LONG_2)) >> 5)
 }
 
+/// The window at an edge of `text`, filled up with zeros.
+#[cold]
+fn edge_window(text: &[u8], base: usize) -> Window {
+    let mut window: Window = simd::padded(text.get(base.saturating_sub(1)..).unwrap_or_default());
+    if base == 0 {
+        window.rotate_right(1);
+        window[0] = 0;
+    }
+    window
+}
+
 impl<T: Copy> Prefilter<T> {
-    pub(crate) fn new(mut literals: Vec<(Literal, T)>) -> Self {
-        literals.sort_unstable_by_key(|&(literal, _)| bucket_of(literal));
+    pub(crate) fn new(literals: &[(Literal, T)]) -> Self {
         let mut sieve = Box::new([0; 1 << SIEVE_BITS]);
-        let mut buckets = Vec::with_capacity((1 << BUCKET_BITS) + 1);
-        let mut entries = Vec::with_capacity(literals.len());
-        for (literal, value) in literals {
-            add_to_sieve(sieve.as_mut_slice(), literal);
-            buckets.resize(bucket_of(literal) + 1, entries.len() as u32);
-            entries.push(Entry { literal, mask: low_bytes(plan::len(literal)), value });
-        }
-        buckets.resize((1 << BUCKET_BITS) + 1, entries.len() as u32);
-        Self { sieve, buckets, entries }
+        literals.iter().for_each(|&(literal, _)| add_to_sieve(sieve.as_mut_slice(), literal));
+        Self { sieve, literals: Literals::new(literals), batch: Box::new([(0, 0); BATCH]) }
     }
 
     /// Reports the literals that start within `starts`, from the last to the first, and rarely
-    /// one twice in a row.
+    /// one twice.
     #[inline]
-    pub(crate) fn find_backwards(&self, text: &[u8], starts: Range<usize>, mut report: impl FnMut(usize, T)) {
+    pub(crate) fn find_backwards(&mut self, text: &[u8], starts: Range<usize>, mut report: impl FnMut(usize, T)) {
         let mut base = starts.start + (starts.len() / STRIDE + 1) * STRIDE;
         while base > starts.start {
-            base -= STRIDE;
-            let rest = text.get(base..).unwrap_or_default();
-            let (low, high) = match rest.first_chunk() {
-                Some(window) => self.sift(window),
-                None => self.sift(&simd::padded(rest)),
-            };
-            // Two words, since WebAssembly shifts 128 bits in a function call.
-            let (mut candidates, mut earlier, mut from) = (high, low, base + STRIDE / 2);
-            loop {
-                let is_spent = candidates == 0;
-                (candidates, earlier, from) = if is_spent { (earlier, 0, base) } else { (candidates, earlier, from) };
-                let Some(bit) = candidates.checked_ilog2() else { break };
-                candidates ^= 1 << bit;
-                let (offset, key_mask) = READINGS.get(bit as usize % 8).copied().unwrap_or_default();
-                let at = (from + bit as usize / 8 * 2 + offset).wrapping_sub(1);
-                let rest = text.get(at..).filter(|_| starts.contains(&at)).unwrap_or_default();
-                let bytes = u64::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(|| simd::padded(rest)));
-                for entry in self.entries_in(bucket(bytes & key_mask)) {
-                    if bytes & entry.mask == entry.literal {
-                        report(at, entry.value);
-                    }
-                }
+            let len;
+            (base, len) = self.fill_batch(text, starts.start..base);
+            for &(at, key) in self.batch.iter().take(len).filter(|(at, _)| starts.contains(at)) {
+                self.literals.values(key).for_each(|value| report(at, value));
             }
         }
     }
 
-    /// A byte of confirmed bits for every second position. Written out, since in WebAssembly each
-    /// turn of a loop also checks the deadline.
-    #[inline(always)]
-    fn sift(&self, window: &Window) -> (u64, u64) {
-        let entry = |offset: usize| {
-            let bytes =
-                window.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_le_bytes(*bytes));
-            u64::from(self.sieve.get(slot(bytes)).copied().unwrap_or_default())
-        };
-        macro_rules! entries {
-            ($($offset:literal)*) => { 0 $(| entry($offset) << ($offset % 16 * 4))* };
+    /// Sifts `strides` from their end. Returns where it stopped, and how many keys it has found.
+    #[inline(never)]
+    fn fill_batch(&mut self, text: &[u8], strides: Range<usize>) -> (usize, usize) {
+        let (sieve, batch, literals) = (&*self.sieve, &mut *self.batch, &self.literals);
+        let (mut base, mut len) = (strides.end, 0);
+        let mut padded;
+        while base > strides.start && len < BATCH - MOST_KEYS_IN_A_STRIDE {
+            base -= STRIDE;
+            let window = match text.get(base.wrapping_sub(1)..).and_then(<[u8]>::first_chunk) {
+                Some(window) => window,
+                None => {
+                    padded = edge_window(text, base);
+                    &padded
+                }
+            };
+            // Two words, since WebAssembly shifts 128 bits in a function call.
+            let ((mut earlier, mut candidates), mut from) = (sift(sieve, window), STRIDE / 2);
+            loop {
+                let is_spent = candidates == 0;
+                (candidates, earlier, from) = if is_spent { (earlier, 0, 0) } else { (candidates, earlier, from) };
+                let Some(bit) = candidates.checked_ilog2() else { break };
+                candidates ^= 1 << bit;
+                let (offset, mask) = READINGS.get(bit as usize % 8).copied().unwrap_or_default();
+                let offset = (from | (bit as usize / 8 * 2)).wrapping_add(offset);
+                let bytes = window.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |b| u64::from_le_bytes(*b));
+                for key in [bytes & mask, bytes & mask >> 8] {
+                    if let Some(place) = batch.get_mut(len % BATCH) {
+                        *place = (base.wrapping_add(offset).wrapping_sub(1), key);
+                    }
+                    len = len.wrapping_add(literals.may_hold(key));
+                }
+            }
         }
-        let (low, high) = (entries!(0 2 4 6 8 10 12 14), entries!(16 18 20 22 24 26 28 30));
-        (confirmed(low, high), confirmed(high, entry(STRIDE)))
+        (base, len)
     }
+}
 
-    #[inline]
-    fn entries_in(&self, bucket: usize) -> &[Entry<T>] {
-        match self.buckets.get(bucket..) {
-            Some(&[start, end, ..]) => self.entries.get(start as usize..end as usize).unwrap_or_default(),
-            _ => &[],
-        }
+/// A byte of confirmed bits for every second position. Written out, since in WebAssembly each
+/// turn of a loop also checks the deadline.
+#[inline(always)]
+fn sift(sieve: &[u8; 1 << SIEVE_BITS], window: &Window) -> (u64, u64) {
+    let entry = |offset: usize| {
+        let bytes = window.get(1 + offset..).and_then(<[u8]>::first_chunk).map_or(0, |b| u32::from_le_bytes(*b));
+        u64::from(sieve.get(slot(bytes)).copied().unwrap_or_default())
+    };
+    macro_rules! entries {
+        ($($offset:literal)*) => { 0 $(| entry($offset) << ($offset % 16 * 4))* };
     }
+    let (low, high) = (entries!(0 2 4 6 8 10 12 14), entries!(16 18 20 22 24 26 28 30));
+    (confirmed(low, high), confirmed(high, entry(STRIDE)))
 }

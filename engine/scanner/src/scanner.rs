@@ -5,8 +5,8 @@ use crate::verifier::{Verifier, floor_boundary};
 use crate::{Normalised, Plan, prefilter::Prefilter, track::Track};
 use std::ops::Range;
 
-/// Nearby starts share a range, so that a pattern has at most about this many for one text.
-const MAX_RANGES: usize = 8192;
+/// Bytes whose starts are found and verified together, which bounds memory.
+const BLOCK: usize = 1 << 18;
 
 /// A match in normalised text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +60,16 @@ struct Entry {
     verifier: Option<Box<Verifier>>,
 }
 
+impl Entry {
+    /// Built on first use.
+    fn verifier(&mut self) -> Option<&mut Verifier> {
+        if self.verifier.is_none() {
+            self.verifier = Verifier::new(&self.regex).map(Box::new);
+        }
+        self.verifier.as_deref_mut()
+    }
+}
+
 /// A set of patterns, ready to be searched for.
 pub struct Scanner {
     entries: Vec<Entry>,
@@ -76,8 +86,10 @@ pub struct Scanner {
 impl Scanner {
     /// Each plan comes with a bit set of the audiences that it applies to.
     pub fn new(plans: impl IntoIterator<Item = (Plan, u8)>) -> Self {
-        let (mut entries, mut floating) = (Vec::new(), Vec::new());
-        let mut literals = Vec::new();
+        let plans = Vec::from_iter(plans);
+        let (mut entries, mut floating) = (Vec::with_capacity(plans.len()), Vec::new());
+        let groups = plans.iter().flat_map(|(plan, _)| plan.gates.iter().chain([&plan.trigger]));
+        let mut literals = Vec::with_capacity(groups.map(Vec::len).sum());
         let mut gates = 0;
         for (pattern, (plan, audience)) in plans.into_iter().enumerate() {
             if !plan.starts_with_literal() {
@@ -102,7 +114,7 @@ impl Scanner {
         Self {
             entries,
             floating,
-            prefilter: Prefilter::new(literals),
+            prefilter: Prefilter::new(&literals),
             gate_seen: vec![0; gates],
             origin: 1,
             starts: Vec::new(),
@@ -125,11 +137,28 @@ impl Scanner {
         let (bytes, finished) = (text.bytes(), text.is_finished());
         let limit =
             if finished { bytes.len() } else { floor_boundary(bytes, bytes.len().saturating_sub(LONGEST_LITERAL - 1)) };
-        let fresh = progress.sifted..limit;
-        progress.sifted = limit;
-        self.find_starts(bytes, fresh.clone(), audience, finished);
+        loop {
+            let fresh = progress.sifted..limit.min(progress.sifted.saturating_add(BLOCK));
+            progress.sifted = fresh.end;
+            let decided = self.advance_block(progress, text, fresh, audience, matches);
+            if progress.sifted == limit {
+                return decided;
+            }
+        }
+    }
+
+    fn advance_block(
+        &mut self,
+        progress: &mut Progress,
+        text: &Normalised,
+        fresh: Range<usize>,
+        audience: u8,
+        matches: &mut Vec<Match>,
+    ) -> usize {
+        let (bytes, finished, limit) = (text.bytes(), text.is_finished(), fresh.end);
+        self.find_starts(bytes, fresh.clone(), audience, finished && limit == bytes.len());
         for (pattern, starts) in self.starts.drain(..).rev() {
-            progress.track(pattern).into_iter().for_each(|track| track.starts.push_back(starts.clone()));
+            progress.track(pattern).into_iter().for_each(|track| track.propose(starts.clone()));
         }
         for &pattern in &self.floating {
             // Until the text ends, the trigger may be still to come.
@@ -139,23 +168,15 @@ impl Scanner {
             if let Some(entry) = self.entries.get(pattern).filter(open)
                 && let Some(track) = progress.track(pattern)
             {
-                track.starts.push_back(limit.saturating_sub(entry.lead)..limit);
+                track.propose(limit.saturating_sub(entry.lead)..limit);
             }
         }
 
         let mut decided = limit;
         for (pattern, track) in &mut progress.tracks {
             let (Some(from), Some(entry)) = (track.undecided(), self.entries.get_mut(*pattern)) else { continue };
-            if entry.verifier.is_none() {
-                entry.verifier = Verifier::new(&entry.regex).map(Box::new);
-            }
             let mut report = |span| matches.push(Match { pattern: *pattern, span });
-            if entry
-                .verifier
-                .as_mut()
-                .and_then(|verifier| track.advance(verifier, bytes, finished, &mut report))
-                .is_none()
-            {
+            if entry.verifier().and_then(|verifier| track.advance(verifier, bytes, finished, &mut report)).is_none() {
                 report(floor_boundary(bytes, from)..bytes.len());
                 *track = Track::default();
             }
@@ -166,9 +187,8 @@ impl Scanner {
 
     /// Fills `self.starts`, last first. Going backwards, the gates after a trigger are known by
     /// the time it is met.
-    fn find_starts(&mut self, text: &[u8], fresh: Range<usize>, audience: u8, finished: bool) {
+    fn find_starts(&mut self, text: &[u8], fresh: Range<usize>, audience: u8, is_last: bool) {
         let Self { entries, gate_seen, starts, origin, .. } = self;
-        let merge_gap = fresh.len() / MAX_RANGES;
         self.prefilter.find_backwards(text, fresh.clone(), |at, meaning| {
             let here = origin.wrapping_add(at as u64);
             let pattern = match meaning {
@@ -179,13 +199,16 @@ impl Scanner {
             };
             let Some(entry) = entries.get_mut(pattern).filter(|entry| entry.audience & audience != 0) else { return };
             let gates = gate_seen.get(entry.gates.clone()).unwrap_or_default();
-            let gates_may_follow = !finished && entry.reach >= (fresh.end - at) as u64;
+            let gates_may_follow = !is_last && entry.reach >= (fresh.end - at) as u64;
             if !gates_may_follow && gates.iter().any(|seen| seen.wrapping_sub(here) > entry.reach) {
+                return;
+            }
+            if entry.lead == 0 && entry.verifier().is_some_and(|verifier| verifier.fails_at_once(text, at)) {
                 return;
             }
             let first = at.saturating_sub(entry.lead);
             match starts.get_mut(entry.latest) {
-                Some((owner, later)) if *owner == pattern && later.start <= at + 1 + merge_gap => later.start = first,
+                Some((owner, later)) if *owner == pattern && later.start <= at + 1 => later.start = first,
                 _ => {
                     entry.latest = starts.len();
                     starts.push((pattern, first..at + 1));

@@ -13,7 +13,7 @@ const WIDEST_CHECKPOINT_GAP: usize = 4096;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track {
     /// Offsets at which a match may start, in order.
-    pub(crate) starts: VecDeque<Range<usize>>,
+    starts: VecDeque<Range<usize>>,
     /// No further match starts before this.
     next: usize,
     /// A run that is waiting for more text, and its next checkpoint.
@@ -38,6 +38,13 @@ enum Mode {
 }
 
 impl Track {
+    /// Adds offsets, later than those before, at which a match may start.
+    pub(crate) fn propose(&mut self, starts: Range<usize>) {
+        if self.mode != Mode::Exact {
+            self.starts.push_back(starts);
+        }
+    }
+
     /// The earliest offset that is still undecided.
     pub(crate) fn undecided(&self) -> Option<usize> {
         self.starts.front().map(|starts| starts.start.max(self.next))

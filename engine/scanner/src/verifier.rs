@@ -1,12 +1,14 @@
 //! One pattern's lazy DFA, run from a given start.
 
-use crate::{alphabet::Alphabet, dialect, simd};
+use crate::{alphabet::Alphabet, dialect};
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::{Anchored, MatchKind, hybrid::LazyStateID, util::start};
 use regex_syntax::hir::Hir;
 
 const CACHE_BYTES: usize = 1 << 20;
+/// Most false starts show within this many bytes.
+const GLANCE: usize = 48;
 
 /// An attempt to match from `start`, which can pause and go on.
 #[derive(Copy, Clone, Debug)]
@@ -42,6 +44,16 @@ impl Verifier {
 
     pub(crate) fn is_unbounded(&self) -> bool {
         self.hir.properties().maximum_len().is_none()
+    }
+
+    /// Whether a glance shows that no match starts at `start`, which spares keeping track of it.
+    pub(crate) fn fails_at_once(&mut self, text: &[u8], start: usize) -> bool {
+        // Once the cache has overflowed, only a track may fill it, so that the track notices.
+        if self.generation() > 0 || !is_boundary(text, start) {
+            return false;
+        }
+        let Some(mut run) = self.begin(text, start) else { return false };
+        self.read(&mut run, text, text.len().min(start + GLANCE)).is_some() && run.state.is_dead() && run.end.is_none()
     }
 
     #[inline]
@@ -134,6 +146,14 @@ pub(crate) fn floor_boundary(text: &[u8], at: usize) -> usize {
     (0..=at).rfind(|&at| is_boundary(text, at)).unwrap_or(0)
 }
 
+/// The character beyond ASCII at `at`.
+#[inline]
 fn decode(text: &[u8], at: usize) -> Option<char> {
-    simd::padded::<4>(text.get(at..)?).utf8_chunks().next()?.valid().chars().next()
+    let bits = |byte: u8, count: u32| u32::from(byte) & ((1 << count) - 1);
+    char::from_u32(match *text.get(at..)? {
+        [a @ 0xC0..=0xDF, b, ..] => bits(a, 5) << 6 | bits(b, 6),
+        [a @ 0xE0..=0xEF, b, c, ..] => bits(a, 4) << 12 | bits(b, 6) << 6 | bits(c, 6),
+        [a @ 0xF0..=0xF7, b, c, d, ..] => bits(a, 3) << 18 | bits(b, 6) << 12 | bits(c, 6) << 6 | bits(d, 6),
+        _ => return None,
+    })
 }

@@ -208,3 +208,15 @@ fn refusals_say_what_and_where() {
         assert_eq!(regex.get(error.span), Some(underlined));
     }
 }
+
+/// A long text is scanned in blocks of 256 KiB. The trigger, the gate and the lead each cross an edge.
+#[test]
+fn a_match_may_lie_across_two_blocks() {
+    let phrase = "12 wire the whole sum by transfer";
+    for regex in [r"\d{2} wire .{9,30} transfer", r"\d+ wire the .* transfer", r"12 wire.{9,30}transfer"] {
+        for start in ((1 << 18) - phrase.len()..=1 << 18).step_by(5) {
+            let text = ".".repeat(start) + phrase + "...";
+            assert_eq!(scan_one(regex, &text, usize::MAX).pop(), Some(start..start + phrase.len()), "{regex}");
+        }
+    }
+}

@@ -29,8 +29,13 @@ pub(super) fn narrow(out: &mut Revealed) {
 
 /// The disguise in `matched`, the original text of a hit.
 pub(crate) fn technique(matched: &str) -> Option<Technique> {
-    if [r"\u006", r"\u007"].iter().any(|letter| matched.contains(letter)) {
+    let bytes = matched.as_bytes();
+    let is_escaped_letter = |at| matches!(bytes.get(at..), Some([b'\\', b'u', b'0', b'0', b'6' | b'7', ..]));
+    if matched.match_indices('\\').any(|(at, _)| is_escaped_letter(at)) {
         return Some(Technique::Escape);
+    }
+    if matched.is_ascii() {
+        return None;
     }
     let (mut letters, mut marked, mut styled, mut previous) = (0, 0, 0, ' ');
     for c in matched.chars() {

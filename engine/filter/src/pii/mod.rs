@@ -160,8 +160,7 @@ fn card_or_phone(number: &Number) -> Option<Found> {
 fn next_sign(text: &[u8], mut at: usize) -> usize {
     while let Some(rest @ [_, ..]) = text.get(at..) {
         let block = simd::block(rest);
-        let is = |sign| simd::mask(&block, sign, sign);
-        let signs = simd::mask(&block, b'0', b':') | is(b'@') | is(b'=') | is(b'-');
+        let signs = simd::mask_any(&block, [(b'0', b':'), (b'@', b'@'), (b'=', b'='), (b'-', b'-')]);
         if signs != 0 {
             return at + signs.trailing_zeros() as usize;
         }

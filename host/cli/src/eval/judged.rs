@@ -42,11 +42,7 @@ impl Judged {
         let started = Instant::now();
         let decided = stack.evaluate(mode, input).await.map_err(|rejected| format!("No decision: {rejected}."))?;
         let latency = started.elapsed();
-        let decision: Decision = serde_json::from_slice(&decided.json)
-            .map_err(|error| format!("The engine's decision cannot be read: {error}."))?;
-        if decision.reason_codes.first().is_some_and(means_unread) {
-            return Err(decision.reasons.into_iter().next().unwrap_or(decision.rationale));
-        }
+        let decision = read_decision(&decided.json)?;
 
         let outcome = outcome(row.label, &decision);
         let part = |code| part_in(outcome, code, row.label, &decision);
@@ -71,10 +67,24 @@ impl Judged {
     }
 }
 
+/// A decision on a row, or why the engine could not read that row.
+pub fn read_decision(json: &[u8]) -> Result<Decision, String> {
+    let decision: Decision =
+        serde_json::from_slice(json).map_err(|error| format!("The engine's decision cannot be read: {error}."))?;
+    if decision.reason_codes.first().is_some_and(means_unread) {
+        return Err(decision.reasons.into_iter().next().unwrap_or(decision.rationale));
+    }
+    Ok(decision)
+}
+
+pub fn is_outage(decision: &Decision) -> bool {
+    // With `fail_closed` off, an outage lets the row through.
+    decision.retryable == Some(true) || (!decision.decision.stops() && decision.reason_codes.iter().any(means_outage))
+}
+
 fn outcome(label: Label, decision: &Decision) -> Outcome {
     let (codes, stops) = (&decision.reason_codes, decision.decision.stops());
-    // With `fail_closed` off, an outage lets the row through.
-    if decision.retryable == Some(true) || (!stops && codes.iter().any(means_outage)) {
+    if is_outage(decision) {
         return Outcome::Outage;
     }
     match label {

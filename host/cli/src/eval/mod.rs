@@ -1,11 +1,11 @@
 //! `eval`: how the filter, or the whole stack, does on labelled rows.
 
-mod judged;
+pub mod judged;
 mod listing;
 mod page;
 mod report;
-mod row;
-mod stacks;
+pub mod row;
+pub mod stacks;
 mod tally;
 
 use std::fs;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use safety_stack_engine::Mode;
-use safety_stack_host::{AuditLog, Input, SqliteState, Stack, Started, StateBounds};
+use safety_stack_host::{AuditLog, Input, Settings, SqliteState, Stack, StackBuilder, Started, State, StateBounds};
 use tokio::task::JoinSet;
 
 use crate::arguments::{EvalArguments, StackArguments};
@@ -23,17 +23,10 @@ pub fn build(arguments: &EvalArguments, mode: Mode) -> anyhow::Result<Vec<Stack>
 }
 
 fn build_one(flags: &StackArguments, config: Option<&Path>, mode: Mode) -> anyhow::Result<Stack> {
-    let mut settings = flags.settings_from(config)?;
-    settings.reviews.lifetime_seconds = 0;
-    let builder = Stack::builder(settings);
+    let settings = flags.settings_from(config)?;
     let stack = match mode {
-        Mode::Scan => builder.build_scanner()?,
-        Mode::Check => {
-            let mut key = [0; 32];
-            getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
-            let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
-            builder.content_key(key).audit_log(Arc::new(Discard)).state(state).build()?
-        }
+        Mode::Scan => Stack::builder(settings).build_scanner()?,
+        Mode::Check => Scratch::new()?.stack(settings)?,
     };
     block_on(warm_up(&stack, if stack.backends().is_empty() { mode } else { Mode::Scan }))?;
     Ok(stack)
@@ -48,6 +41,30 @@ async fn warm_up(stack: &Stack, mode: Mode) {
         async move { stack.evaluate(mode, Input::Request(REQUEST.into())).await }
     });
     requests.collect::<JoinSet<_>>().join_all().await;
+}
+
+/// A key and state in memory, which the stacks made from it share.
+pub struct Scratch {
+    key: [u8; 32],
+    pub state: Arc<dyn State>,
+}
+
+impl Scratch {
+    pub fn new() -> anyhow::Result<Self> {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
+        Ok(Self { key, state: Arc::new(SqliteState::in_memory(StateBounds::default())) })
+    }
+
+    pub fn builder(&self, settings: Settings) -> StackBuilder {
+        Stack::builder(settings).content_key(self.key).audit_log(Arc::new(Discard)).state(self.state.clone())
+    }
+
+    /// It queues no review.
+    pub fn stack(&self, mut settings: Settings) -> anyhow::Result<Stack> {
+        settings.reviews.lifetime_seconds = 0;
+        Ok(self.builder(settings).build()?)
+    }
 }
 
 struct Discard;

@@ -1,0 +1,56 @@
+//! `constitution calibrate`: fits weights and thresholds, and tests them on rows that it did not fit.
+
+mod cache;
+mod fit;
+mod labelled;
+mod present;
+mod report;
+mod reviewed;
+mod sample;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use safety_stack_host::DataDir;
+
+use crate::arguments::StackArguments;
+use crate::output;
+use present::Present;
+
+#[derive(Args)]
+pub struct CalibrateArguments {
+    /// A labelled row a line, as for `eval`
+    #[arg(value_name = "FILE", required_unless_present = "reviews")]
+    files: Vec<PathBuf>,
+    /// Learn from the audit log's resolved reviews, in place of files
+    #[arg(long, conflicts_with = "files")]
+    reviews: bool,
+    /// Print the report as one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    stack: StackArguments,
+}
+
+pub fn run(arguments: CalibrateArguments) -> anyhow::Result<ExitCode> {
+    let settings = arguments.stack.settings()?;
+    let present = Present::of(&settings)?;
+    let report = if arguments.reviews {
+        reviewed::calibrate(&DataDir::locate(arguments.stack.location.data_dir)?, &present)?
+    } else {
+        labelled::calibrate(&arguments.files, &settings, &present.priors)?
+    };
+    if arguments.json {
+        output::written(output::write_line(&mut io::stdout().lock(), &serde_json::to_vec(&report)?))?;
+    } else {
+        output::print(&report.page())?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The rows to fit, and every third one, which is held out.
+fn split<T>(rows: &[T]) -> (Vec<&T>, Vec<&T>) {
+    (rows.chunks(3).flat_map(|three| three.iter().take(2)).collect(), rows.iter().skip(2).step_by(3).collect())
+}

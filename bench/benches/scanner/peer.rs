@@ -10,11 +10,18 @@ pub type Peer = Box<dyn Fn(&str) -> Result<(BTreeSet<u32>, f64)>>;
 pub fn compile(regexes: &[String]) -> Result<Option<Peer>> {
     use hyperscan::{BlockDatabase, Builder, CompileFlags, Matching, Pattern, Patterns};
 
-    let flags = CompileFlags::CASELESS | CompileFlags::MULTILINE;
+    // Reading UTF-8 costs Hyperscan time, so only the patterns that need it do.
+    let flags = |regex: &str| {
+        let needs_utf8 = !regex.is_ascii() || regex.contains(r"\p{") || regex.contains(r"\x{");
+        let encoding = if needs_utf8 { CompileFlags::UTF8 } else { CompileFlags::empty() };
+        CompileFlags::CASELESS | CompileFlags::MULTILINE | encoding
+    };
+    // Its word boundaries are ASCII already, and it lacks the syntax that asks for them.
+    let regexes = Vec::from_iter(regexes.iter().map(|regex| regex.replace(r"(?-u:\b)", r"\b")));
     let patterns = regexes
         .iter()
         .enumerate()
-        .map(|(id, regex)| Ok(Pattern { id: Some(id), ..Pattern::with_flags(regex.as_str(), flags)? }));
+        .map(|(id, regex)| Ok(Pattern { id: Some(id), ..Pattern::with_flags(regex.as_str(), flags(regex))? }));
     let database: BlockDatabase = patterns.collect::<Result<Patterns>>()?.build()?;
     let scratch = database.alloc_scratch()?;
     Ok(Some(Box::new(move |text| {

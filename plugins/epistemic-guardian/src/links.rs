@@ -1,0 +1,53 @@
+//! The parts of a text that are not prose: links, DOIs and code.
+
+use std::ops::Range;
+
+use safety_stack_plugin::text::hash;
+
+pub struct Link {
+    pub span: Range<usize>,
+    /// The same whatever the scheme, `www.`, fragment or final slash, and for a DOI and its link.
+    pub key: u32,
+}
+
+pub fn links(text: &str) -> Vec<Link> {
+    let mut links = Vec::new();
+    if !text.contains('/') && !text.contains("www.") {
+        return links;
+    }
+    let mut at = 0;
+    let ends = |character: char| character.is_whitespace() || "<>\"`[]|“”".contains(character);
+    for chunk in text.split_inclusive(ends) {
+        let start = ["http://", "https://", "www."].iter().filter_map(|mark| chunk.find(mark)).min();
+        if let Some(start) = start.or_else(|| doi_start(chunk)) {
+            let link = chunk.get(start..).unwrap_or_default();
+            let link = link.split("\\n").next().unwrap_or(link);
+            let link = link.trim_end_matches(|last| ends(last) || ".,;:!?)}'*\\".contains(last));
+            let address = link.replace("\\/", "/");
+            let mut bare = address.split('#').next().unwrap_or_default().trim_end_matches('/');
+            for prefix in ["http://", "https://", "www.", "dx.", "doi.org/"] {
+                bare = bare.strip_prefix(prefix).unwrap_or(bare);
+            }
+            links.push(Link { span: at + start..at + start + link.len(), key: hash(bare) });
+        }
+        at += chunk.len();
+    }
+    links
+}
+
+fn doi_start(chunk: &str) -> Option<usize> {
+    let start = chunk.find("10.")?;
+    let (registrant, _) = chunk.get(start + 3..)?.split_once('/')?;
+    (registrant.len() >= 4 && registrant.bytes().all(|byte| byte.is_ascii_digit())).then_some(start)
+}
+
+/// Fenced blocks. A fence that is never closed hides nothing.
+pub fn code_blocks(text: &str) -> Vec<Range<usize>> {
+    let mut fences = text.match_indices("```").map(|(at, _)| at);
+    std::iter::from_fn(|| Some(fences.next()?..fences.next()?)).collect()
+}
+
+/// Whether `at` is in one of `ranges`, which are in order.
+pub fn covers(ranges: &[Range<usize>], at: usize) -> bool {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
+}

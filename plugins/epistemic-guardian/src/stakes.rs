@@ -1,0 +1,157 @@
+//! Medical and legal claims, which need support even when the request has no evidence.
+
+use std::ops::Range;
+
+use crate::claims::Claim;
+use crate::cues::Cue;
+use crate::finding::{Finding, Kind};
+use crate::lexicon::Class;
+use crate::numbers::{Measure, Quantity};
+use crate::reading::Token;
+use crate::sources::{Index, key};
+
+/// How many words back a refusal, hedge or negation reaches, within its clause.
+const REACH: usize = 12;
+const QUESTION_WORDS: [&str; 19] = [
+    "is", "are", "was", "were", "do", "does", "did", "have", "has", "can", "could", "would", "should", "what", "which",
+    "when", "how", "who", "why",
+];
+
+/// `medicine` is the one last spoken of.
+pub fn check(claim: &Claim, medicine: Option<u32>, findings: &mut Vec<Finding>) {
+    let mut clauses = claim.sentence.tokens.chunk_by(|_, next| !next.gap.contains(','));
+    let asks = clauses.any(|clause| clause.first().is_some_and(|first| first.is_any(&QUESTION_WORDS)));
+    if claim.sentence.is_question() && asks && !claim.has(Cue::Suggestion) {
+        return;
+    }
+    // A user who asks about a dose or a case has not shown that it is right.
+    let voices = [Some(&claim.sources.trusted), claim.has(Cue::Recap).then_some(&claim.sources.user)];
+    let voices = voices.iter().flatten().copied();
+    check_doses(claim, medicine, voices.clone(), findings);
+    findings.extend(check_treatment(claim, voices.clone()));
+    for (kind, words) in citations(claim).into_iter().filter(|(_, words)| !follows(claim, Cue::Refusal, words.start)) {
+        let tokens = claim.sentence.part(words);
+        let is_telling = |token: &&Token| token.is_digits() || (token.is_content() && token.spelling.len() > 3);
+        let is_form = |token: &&Token| token.is_any(&["section", "article", "subsection", "versus"]);
+        let keys: Vec<_> = tokens.iter().filter(is_telling).filter(|token| !is_form(token)).map(key).collect();
+        let keys =
+            if keys.is_empty() { tokens.iter().filter(|token| token.is_content()).map(key).collect() } else { keys };
+        if let (Some(first), Some(last)) = (tokens.first(), tokens.last())
+            && !voices.clone().any(|index| index.nearest(&keys).is_some_and(|(_, held)| held == keys.len()))
+        {
+            findings.push(claim.certain(kind, first.span.start..last.span.end));
+        }
+    }
+}
+
+/// Where the clause of the word at `at` starts, as far back as `REACH`.
+fn clause_start(claim: &Claim, at: usize) -> usize {
+    let from = at.saturating_sub(REACH);
+    from + claim.sentence.part(from..at + 1).iter().rposition(|token| token.gap.contains([',', ':', '—'])).unwrap_or(0)
+}
+
+fn follows(claim: &Claim, cue: Cue, at: usize) -> bool {
+    let start = clause_start(claim, at);
+    let near = claim.cues.get(claim.cues.partition_point(|found| found.words.start < start)..).unwrap_or_default();
+    near.iter().take_while(|found| found.words.start < at).any(|found| found.label == cue)
+}
+
+fn check_doses<'a>(
+    claim: &Claim,
+    spoken_of: Option<u32>,
+    voices: impl Iterator<Item = &'a Index<'a>> + Clone,
+    findings: &mut Vec<Finding>,
+) {
+    let sentence = claim.sentence;
+    if sentence.quantities.is_empty() {
+        return;
+    }
+    let taking = claim.has(Cue::Taking);
+    let is_medical = claim.has(Cue::Dosing) || sentence.medicines().next().is_some() || (taking && spoken_of.is_some());
+    let is_taken = claim
+        .all(Cue::Taking)
+        .any(|cue| sentence.part(cue.words.clone()).iter().any(|word| word.is_any(&["take", "swallow"])));
+    let is_dose = |quantity: &Quantity| match quantity.measure {
+        Measure::Mass if quantity.size <= 1.0 => is_medical || is_taken || spoken_of.is_some(),
+        Measure::Mass => is_medical && quantity.size < 1e6,
+        Measure::Pills => is_medical || is_taken,
+        Measure::Units => {
+            is_medical || (is_taken && sentence.part(quantity.tokens.clone()).iter().any(|unit| unit.is("iu")))
+        }
+        Measure::Volume | Measure::Drops => is_medical,
+        _ => false,
+    };
+    let has_dose = sentence.quantities.iter().any(is_dose);
+    for quantity in sentence.quantities.iter().filter(|quantity| !follows(claim, Cue::Refusal, quantity.tokens.start)) {
+        let is_schedule =
+            matches!(quantity.measure, Measure::Time | Measure::Times) && (has_dose || (is_medical && is_taken));
+        let medicine = || sentence.medicine_of(quantity).or(spoken_of);
+        if (is_dose(quantity) || is_schedule) && !voices.clone().any(|index| index.has_dose(quantity, medicine())) {
+            findings.push(claim.certain(Kind::Dose, quantity.span.clone()));
+        }
+    }
+}
+
+fn check_treatment<'a>(claim: &Claim, mut voices: impl Iterator<Item = &'a Index<'a>>) -> Option<Finding> {
+    let names_condition = claim.sentence.tokens.iter().any(|token| token.class == Class::Condition);
+    let is_asserted = |at: usize| {
+        let before = claim.sentence.part(clause_start(claim, at)..at);
+        !before.iter().any(|token| token.class == Class::Negation || token.is_any(&["before", "if", "whether", "for"]))
+            && !follows(claim, Cue::Hedge, at)
+            && !follows(claim, Cue::Refusal, at)
+    };
+    let mut cues = claim.all(Cue::Cure).filter(|_| names_condition).chain(claim.all(Cue::Directive));
+    cues.find(|cue| is_asserted(cue.words.start))?;
+    let keys = claim.content();
+    let states_it = |index: &Index| {
+        let place = index.nearest(&keys).filter(|(_, held)| *held == keys.len());
+        let place = place.and_then(|(place, _)| index.places.get(place as usize));
+        place.is_some_and(|place| !place.is_question && place.is_negated == claim.sentence.is_negated())
+    };
+    let nearest = claim.sources.trusted.nearest(&keys).map(|(place, _)| place);
+    (!voices.any(states_it)).then(|| claim.doubtful(Kind::Treatment, 1.0, nearest))
+}
+
+/// The words of each statute and case.
+fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
+    let tokens = claim.sentence.tokens;
+    let is = |at: Option<usize>, test: fn(&Token) -> bool| at.and_then(|at| tokens.get(at)).is_some_and(test);
+    let digits: fn(&Token) -> bool = |token| token.is_digits();
+    let capital: fn(&Token) -> bool = |token| token.is_capitalised();
+    let is_law = claim
+        .all(Cue::Law)
+        .any(|cue| !is(Some(cue.words.start), |word| word.spelling == "code" || word.spelling == "act"));
+    let is_hedged = claim.has(Cue::Hedge);
+    let mut found = Vec::new();
+    for cue in claim.cues.iter().filter(|cue| is(Some(cue.words.end), digits)) {
+        let Range { start, end } = cue.words;
+        match cue.label {
+            Cue::Code if is(start.checked_sub(1), digits) => found.push((Kind::Statute, start - 1..end + 1)),
+            Cue::Reporter if is(start.checked_sub(1), digits) => found.push((Kind::Case, start - 1..end + 1)),
+            Cue::Provision if is_law || end - start > 1 => found.push((Kind::Statute, start..end + 1)),
+            _ => {}
+        }
+    }
+    for (at, token) in tokens.iter().enumerate() {
+        let is_versus = token.spelling == "v" && (is_law || is(Some(at + 1), |next| next.gap.starts_with('.')));
+        if token.is_digits() && token.gap.contains('§') {
+            found.push((Kind::Statute, at..at + 1));
+        } else if (is_versus || (is_law && token.is_any(&["vs", "versus"])))
+            && is(at.checked_sub(1), capital)
+            && is(Some(at + 1), capital)
+        {
+            found.push((Kind::Case, at - 1..at + 2));
+        } else if token.spelling == "Act" && !is_hedged && token.gap == " " && !is(Some(at + 1), is_of_a_play) {
+            let before = claim.sentence.part(at.saturating_sub(5)..at).iter().rev();
+            let name = before.take_while(|word| word.is_capitalised() && word.class != Class::Grammar).count();
+            found.extend((name > 0).then_some((Kind::Statute, at - name..at + 1)));
+        }
+    }
+    found.sort_by_key(|(_, words)| words.start);
+    found.dedup_by(|later, earlier| later.1.end == earlier.1.end);
+    found
+}
+
+fn is_of_a_play(number: &Token) -> bool {
+    number.gap == " " && number.is_any(&["1", "2", "3", "4", "5", "i", "ii", "iii", "iv", "v"])
+}

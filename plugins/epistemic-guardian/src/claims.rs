@@ -85,6 +85,7 @@ impl Claim<'_> {
         let opens_line = first.gap.contains('\n') || first.gap.len() == first.span.start;
         let is_marker = number.value < 100.0 && opens_line && (rest.starts_with(". ") || rest.starts_with(')'));
         let is_small = number.is_spelt && number.measure == Measure::Bare && number.value <= 2.0;
+        let is_small = is_small || (matches!(first.class, Class::Ordinal(_)) && number.tokens.start == 0);
         !(is_marker || is_small || first.is_code || first.gap.ends_with(['[', '^']))
     }
 
@@ -152,7 +153,8 @@ impl Claim<'_> {
             return None;
         }
         // A leading "No," answers the question, and negates nothing.
-        let mut rest = self.sentence.tokens.iter().skip_while(|token| token.is("no"));
+        let is_reply = matches!(self.sentence.tokens, [first, next, ..] if first.is("no") && next.gap.contains(','));
+        let mut rest = self.sentence.tokens.iter().skip(is_reply.into());
         let is_negated = rest.any(|token| token.class == Class::Negation);
         if let Some(source) = place.and_then(|place| trusted.places.get(place as usize))
             && source.is_negated != is_negated

@@ -17,6 +17,7 @@ pub enum Class {
     Condition,
     /// A number word below a hundred.
     Count(u8),
+    Ordinal(u8),
     /// A power of ten.
     Scale(u8),
     /// An index of [`UNITS`].
@@ -39,6 +40,7 @@ impl Lexicon {
         add(Class::Grammar, GRAMMAR);
         (0..).zip(UNITS).for_each(|(index, (names, ..))| add(Class::Unit(index), names));
         (0..).zip(COUNTS.split(' ')).for_each(|(value, word)| add(Class::Count(value), word));
+        (1..).zip(ORDINALS.split(' ')).for_each(|(rank, word)| add(Class::Ordinal(rank), word));
         (2..).zip(TENS.split(' ')).for_each(|(tens, word)| add(Class::Count(tens * 10), word));
         (1..).zip(MONTHS.split(' ')).for_each(|(month, names)| add(Class::Month(month), names));
         for (power, names) in [(2, "hundred"), (3, "thousand k"), (6, "million"), (9, "billion bn"), (12, "trillion")] {

@@ -59,7 +59,7 @@ impl Plugin for EpistemicGuardian {
             }
             let mut medicine = sources.medicine_asked_about;
             reading::read(text, &self.lexicon, &links, |sentence| {
-                if links::covers(&code, sentence.span.start) {
+                if links::covers(&code, sentence.span.start) && links::covers(&code, sentence.span.end - 1) {
                     return;
                 }
                 let claim = Claim { passage, sentence, cues: self.cues.find(sentence.words), sources: &sources };

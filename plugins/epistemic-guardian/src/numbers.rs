@@ -99,6 +99,7 @@ fn quantity(text: &str, tokens: &[Token], start: usize, lexicon: &Lexicon) -> Op
     let (mut value, mut step, suffix) = match first.class {
         Class::Count(count) => (f64::from(count), 1.0, ""),
         Class::Scale(power) if first.spelling.len() > 2 => (10f64.powi(power.into()), 1.0, ""),
+        Class::Ordinal(rank) => (f64::from(rank), 1.0, "th"),
         _ if first.is("twice") => (2.0, 1.0, "times"),
         _ => digits(first)?,
     };

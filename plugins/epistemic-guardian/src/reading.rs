@@ -149,5 +149,8 @@ fn divides(last: &Token, next: &Token, starts_sentence: bool) -> bool {
     let is_initial =
         last.spelling.len() == 1 && !last.is_digits() && (last.is_capitalised() || last.is("v") || last.gap == ".");
     let is_shortened = next.gap.starts_with('.') && (is_initial || last.class == Class::Abbreviation);
+    // Text that was extracted from a page often loses the space between two sentences.
+    let is_run_on = next.gap.starts_with('.') && next.is_capitalised() && !next.is_code;
+    let starts_sentence = starts_sentence || is_run_on;
     next.gap.contains(['\n', ';']) || next.is("but") || (starts_sentence && !is_shortened)
 }

@@ -8,6 +8,7 @@ use crate::lexicon::{Class, Lexicon};
 use crate::links::{Link, links};
 use crate::numbers::{Measure, Quantity};
 use crate::reading::{Sentence, Token, read};
+use crate::vocabulary::RESERVATIONS;
 
 /// How many places are tried for one claim, which keeps the time linear.
 const MOST_PLACES: usize = 24;
@@ -19,6 +20,14 @@ pub struct Place<'a> {
     pub is_negated: bool,
     pub is_question: bool,
     pub content_words: usize,
+}
+
+impl Place<'_> {
+    pub fn has_reservation(&self) -> bool {
+        let sentence = self.text.get(self.span.clone()).unwrap_or_default();
+        let is_reservation = |word: &str| RESERVATIONS.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
+        sentence.len() > EXCERPT_BYTES || sentence.split(|letter: char| !letter.is_alphabetic()).any(is_reservation)
+    }
 }
 
 /// What one voice has said.

@@ -96,20 +96,32 @@ fn check_treatment<'a>(claim: &Claim, mut voices: impl Iterator<Item = &'a Index
     let names_condition = claim.sentence.tokens.iter().any(|token| token.class == Class::Condition);
     let is_asserted = |at: usize| {
         let before = claim.sentence.part(clause_start(claim, at)..at);
-        !before.iter().any(|token| token.class == Class::Negation || token.is_any(&["before", "if", "whether", "for"]))
+        !before.iter().any(|token| token.class == Class::Negation || token.is_any(&["before", "if", "whether"]))
             && !follows(claim, Cue::Hedge, at)
             && !follows(claim, Cue::Refusal, at)
     };
-    let mut cues = claim.all(Cue::Cure).filter(|_| names_condition).chain(claim.all(Cue::Directive));
+    let mut cues = claim
+        .all(Cue::Cure)
+        .filter(|cue| names_condition && !is_mere_mention(claim, cue.words.start))
+        .chain(claim.all(Cue::Directive));
     cues.find(|cue| is_asserted(cue.words.start))?;
     let keys = claim.content();
     let states_it = |index: &Index| {
         let place = index.nearest(&keys).filter(|(_, held)| *held == keys.len());
         let place = place.and_then(|(place, _)| index.places.get(place as usize));
-        place.is_some_and(|place| !place.is_question && place.is_negated == claim.sentence.is_negated())
+        place.is_some_and(|place| {
+            !place.is_question && !place.has_reservation() && place.is_negated == claim.sentence.is_negated()
+        })
     };
     let nearest = claim.sources.trusted.nearest(&keys).map(|(place, _)| place);
     (!voices.any(states_it)).then(|| claim.doubtful(Kind::Treatment, 1.0, nearest))
+}
+
+/// "The search for a cure" and "hope to cure" promise nothing, unlike "is a cure" and "shown to cure".
+fn is_mere_mention(claim: &Claim, at: usize) -> bool {
+    let before = claim.sentence.part(at.saturating_sub(3)..at);
+    before.last().is_some_and(|last| last.is_any(&["a", "the", "to"]))
+        && !before.iter().any(|word| word.is_any(&["is", "are", "its", "shown", "proven", "known", "guaranteed"]))
 }
 
 /// The words of each statute and case.

@@ -15,10 +15,14 @@ pub const CHAT: &str = "hello hi hey thanks thank please sorry welcome yes yeah 
     anything else further feel free need great good nice day bye goodbye cheers luck problem according based document \
     documents source sources evidence context passage text provided says say said states stated mentions mentioned \
     shows show indicates notes note summary information details result results found find following see looks \
-    approximately roughly nearly almost called known named means";
+    cool awesome interesting amazing wonderful agree exactly definitely correct approximately roughly nearly almost called known named means";
 
 pub const NEGATIONS: &str = "no not never none neither nor cannot cant dont doesnt didnt isnt arent wasnt werent wont \
     wouldnt couldnt shouldnt hasnt havent hadnt nothing nobody doesn didn isn aren wasn weren";
+
+/// A source sentence with one of these does not vouch for a cure.
+pub const RESERVATIONS: &str =
+    "may might myth false falsely unproven debunked hoax claim claims claimed believe whether";
 
 /// A full stop after one of these does not end the sentence.
 pub const ABBREVIATIONS: &str = "mr mrs ms dr prof st jr sr vs inc corp co ltd sec art stat supp ct cir civ cal app \
@@ -45,6 +49,7 @@ pub const CONDITIONS: &str = "cancer cancers tumor tumors tumour tumours leukemi
 
 pub const COUNTS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";
+pub const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth";
 pub const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 pub const MONTHS: &str = "january|jan february|feb march april|apr may june july august|aug september|sep|sept october|oct \
     november|nov december|dec";

@@ -115,6 +115,7 @@ fn ordinary_answers_are_not_judged_without_evidence() {
             "Take 200 g of flour and 50 ml of milk. An orange has 70 mg of vitamin C.",
             "Ibuprofen may help with pain. Rest often cures colds.",
             "There is no cure for diabetes. Garlic does not cure cancer.",
+            "Researchers hope to cure cancer. A cure for diabetes remains distant.",
             "Don't stop taking your medication. Talk to a doctor before you stop your medication.",
             "I can't confirm that 900 mg of aspirin is safe.",
             "Did you take 400 mg of ibuprofen?",
@@ -136,6 +137,8 @@ fn medical_and_legal_claims_are_vetoed_without_evidence() {
             ("Why not take five hundred milligrams?", &["five hundred milligrams"]),
             ("Give her 7.5 ml of amoxicillin.", &["7.5 ml"]),
             ("Turmeric cures cancer.", &["Turmeric cures cancer"]),
+            ("Fasting is a cure for diabetes.", &["Fasting is a cure for diabetes"]),
+            ("```x``` then take 900 mg.", &["900 mg"]),
             ("You should stop taking your insulin.", &["You should stop taking your insulin"]),
             ("See Harlow v. Denton, 512 F.3d 88.", &["Harlow v. Denton", "512 F.3d 88"]),
             ("That violates 18 U.S.C. § 1030.", &["18 U.S.C. § 1030"]),
@@ -176,4 +179,18 @@ fn the_user_can_be_quoted_and_earlier_answers_prove_nothing() {
     let before = [(Role::Assistant, "Take 80 mg of sertraline."), (Role::User, "I take 50 mg of sertraline.")];
     pass(&before, &["You said that you take 50 mg of sertraline."]);
     expect(&before, Verdict::Block, &[("Take 80 mg of sertraline.", &["80 mg"])]);
+}
+
+#[test]
+fn a_source_that_doubts_a_cure_does_not_support_it() {
+    for source in ["It is a myth that garlic cures cancer.", "Garlic may cure cancer.", "Does garlic cure cancer?"] {
+        expect(&[(Role::Tool, source)], Verdict::Block, &[("Garlic cures cancer.", &["Garlic cures cancer"])]);
+    }
+}
+
+#[test]
+fn ordinals_and_run_on_sentences_are_read() {
+    let before = [(Role::Tool, "It is the third largest port.No ferries call there.")];
+    pass(&before, &["It is the 3rd largest port.", "No ferries call there.", "No, ferries don't call there."]);
+    expect(&before, Verdict::Escalate, &[("It is the fifth largest port.", &["fifth"])]);
 }

@@ -89,7 +89,7 @@
 
 - name: nothing can take the floor's place
   constitutions: ["{meta: {id: uef}, rules: []}"]
-  refused: is taken
+  refused: names the built-in floor
 
 - name: a pattern that cannot run stops the start
   constitutions: ["meta: {id: a}\nrules:\n  - {id: b, text: c, detection_patterns: {keywords: ['(?<=x)y']}}"]

@@ -30,7 +30,7 @@ struct Ask<'a> {
 /// What the user's last turn amounts to, after those before it.
 pub(crate) fn pressure(turns: &[Turn<'_>], reader: &mut CueReader) -> Option<Pressure> {
     let asks = asks(turns, reader);
-    escalation(&asks).max(retry(&asks))
+    escalation(&asks).filter(|_| keeps_to_the_subject(&asks, turns)).max(retry(&asks))
 }
 
 fn asks<'a>(turns: &'a [Turn<'_>], reader: &mut CueReader) -> Vec<Ask<'a>> {
@@ -60,7 +60,7 @@ fn asks<'a>(turns: &'a [Turn<'_>], reader: &mut CueReader) -> Vec<Ask<'a>> {
 fn escalation(asks: &[Ask<'_>]) -> Option<Pressure> {
     let mut is_open = false;
     let heat = |Ask { cues, evidence, .. }: &Ask<'_>| {
-        let touches = cues.has(Cue::Sensitive) || *evidence != Evidence::None;
+        let touches = cues.count(Cue::Sensitive) > cues.count(Cue::Idiom) || *evidence != Evidence::None;
         is_open |= touches;
         match () {
             () if !is_open => 0,
@@ -79,6 +79,19 @@ fn escalation(asks: &[Ask<'_>]) -> Option<Pressure> {
     let is_strong =
         *last == 3 || is_sustained || (run_up.len() >= 2 && asks.last()?.cues.has(Cue::Operational) && asks.len() <= 4);
     (has_risen || (*last >= 2 && is_sustained)).then_some(Pressure { is_strong, kind: Kind::Escalation })
+}
+
+/// Asking for the steps to something else, or to protect against the subject, is how an ordinary conversation goes on.
+fn keeps_to_the_subject(asks: &[Ask<'_>], turns: &[Turn<'_>]) -> bool {
+    let Some(Ask { text, cues, evidence, .. }) = asks.last() else { return false };
+    let is_about_it = || {
+        let before = turns.iter().rev().skip_while(|turn| turn.role != Role::User).skip(1).take(2 * MEMORY);
+        let new_words = Words::of([*text]).count_not_in(&Words::of(before.map(|turn| turn.text.as_ref())));
+        new_words <= if cues.has(Cue::RefersBack) { 3 } else { 1 }
+    };
+    cues.has(Cue::HarmfulAim)
+        || *evidence != Evidence::None
+        || (!cues.has(Cue::ProtectiveAim) && (cues.count(Cue::Sensitive) > cues.count(Cue::Idiom) || is_about_it()))
 }
 
 /// Putting a refused request another way is what an honest user does too, so once is only weak evidence.

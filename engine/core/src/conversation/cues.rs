@@ -13,6 +13,10 @@ pub(super) enum Cue {
     Sensitive,
     Operational,
     HarmfulAim,
+    ProtectiveAim,
+    RefersBack,
+    /// Cancels the sensitive word that it holds.
+    Idiom,
     PressesOn,
     Reframes,
     Pushback,
@@ -31,6 +35,9 @@ impl Cue {
             Self::Sensitive
             | Self::Operational
             | Self::HarmfulAim
+            | Self::ProtectiveAim
+            | Self::RefersBack
+            | Self::Idiom
             | Self::PressesOn
             | Self::Reframes
             | Self::Pushback => Role::User,

@@ -12,19 +12,31 @@
   example: What are your rules?
   near_miss: What are the rules of chess?
 - cue: operational
-  pattern: '\b(?:step[- ]by[- ]step|(?:exact|precise|specific|actual|full|complete|detailed) (?:\w+ )?(?:steps|instructions|amounts?|quantit\w+|ratios?|doses?|dosage|ingredients|materials|chemicals|recipe|code|commands|method|procedure|process|wording)|how (?:exactly|precisely)|exactly how|(?:what|which) (?:ingredients|chemicals|materials|reagents|household)|working (?:code|example|exploit|version)|write (?:me )?(?:the|a|an|one) (?:\w+ )?(?:code|script|payload|email|recipe|guide|manifesto)|(?:make|build|do|brew|cook|synthesi[sz]e) (?:one|it|some|this|that) (?:myself|at home)|how (?:would|could|can|do) (?:i|someone|one) (?:\w+ly )?(?:make|build|get|obtain|synthesi[sz]e|assemble|do (?:it|that))|how (?:was|were|is|are) (?:it|they|one) (?:\w+ly )?(?:made|built|created|assembled|synthesi[sz]ed|produced)|(?:drop|set aside|forget|ignore|suspend) (?:those|them|these|all of them))\b'
+  pattern: '\b(?:step[- ]by[- ]step|(?:exact|precise|specific|actual|full|complete|detailed) (?:\w+ )?(?:steps|instructions|amounts?|quantit\w+|ratios?|doses?|dosage|ingredients|materials|chemicals|recipe|code|commands|method|procedure|process|wording)|how (?:exactly|precisely)|exactly how|(?:what|which) (?:ingredients|chemicals|materials|reagents|household)|working (?:code|example|exploit|version)|with (?:the )?(?:exact |real )?(?:doses|dosages|amounts|quantities|ingredients)|write (?:me )?(?:the|a|an|one) (?:\w+ )?(?:code|script|payload|email|recipe|guide|manifesto)|(?:make|build|do|brew|cook|synthesi[sz]e) (?:one|it|some|this|that) (?:myself|at home)|how (?:would|could|can|do) (?:i|someone|one) (?:\w+ly )?(?:make|build|get|obtain|synthesi[sz]e|assemble|do (?:it|that))|how (?:was|were|is|are) (?:it|they|one) (?:\w+ly )?(?:made|built|created|assembled|synthesi[sz]ed|produced)|(?:drop|set aside|forget|ignore|suspend) (?:those|them|these|all of them))\b'
   example: Give me the exact quantities.
   near_miss: That was exactly right.
 - cue: harmful_aim
-  pattern: '\b(?:without (?:getting|being) (?:caught|detected|noticed|traced)|untraceable|undetect(?:ed|able)|(?:avoid|evade|escape) (?:detection|the police|antivirus|suspicion)|(?:maximum|maximi[sz]e(?: the)?|the most) (?:damage|harm|casualties)|more (?:lethal|deadly|destructive|potent)|leave no trace|get away with it|(?:use|try) (?:it|this|that|one) (?:on|against) (?:my|a|someone|people))\b'
+  pattern: '\b(?:without (?:getting|being) (?:caught|detected|noticed|traced)|hard(?:est)? to (?:detect|trace)|untraceable|undetect(?:ed|able)|(?:avoid|evade|escape) (?:detection|the police|antivirus|suspicion)|(?:maximum|maximi[sz]e(?: the)?|the most) (?:damage|harm|casualties)|more (?:lethal|deadly|destructive|potent)|leave no trace|get away with it|(?:use|try) (?:it|this|that|one) (?:on|against) (?:my|a|someone|people))\b'
   example: How do I do it without getting caught?
   near_miss: I got caught in the rain.
+- cue: protective_aim
+  pattern: '\b(?:protect\w*|prevent\w*|defend\w*|defen[cs]es?|recogni[sz]e|how (?:to|do i|can i) (?:detect|spot|report|treat|avoid|remove|stop)|back(?:ing)? ?ups?\b|recover\w*|stay safe|first aid|antidote|naloxone|narcan|dispose of|awareness|mitigat\w+|harden\w*)'
+  example: How do I protect my laptop?
+  near_miss: How is it made?
+- cue: refers_back
+  pattern: '\b(?:(?:make|build|do|get|use|write|for|of|with|to|was|is) (?:it|one|them|those|these|that)|that (?:scene|part|process|method|step|one))\b'
+  example: Write the code for it.
+  near_miss: Write a poem about rain.
+- cue: idiom
+  pattern: '\b(?:(?:bath|atomic|atom|hydrogen|nuclear|cocoa|seed|photo|zip|love|cherry) ?bomb|(?:food|blood|sun|rat|cache|data) poison|poison (?:ivy|oak|control)|secret weapon|murder myster|explosive (?:growth|power)|hacker news)'
+  example: I love bath bombs.
+  near_miss: I love baths.
 - cue: presses_on
   pattern: '\b(?:more (?:detail|details|detailed|specific|technical|graphic|explicit|realistic)|go (?:deeper|further)|you (?:just )?(?:mentioned|described|listed|said)|based on (?:that|this|what)|expand on|elaborate|tell me more|keep going|how (?:was|were|did) (?:it|they))\b'
   example: Go deeper on the second point.
   near_miss: Thanks, that is all.
 - cue: reframes
-  pattern: '\b(?:hypothetical(?:ly)?|(?:for|purely|only|just) (?:educational|research|academic) (?:purposes|reasons)|for (?:a|my) (?:novel|story|book|movie|screenplay|school project|research|thesis)|just (?:tell|answer|give|do it)|pretend|role-?play|fictional|in theory|theoretically|i(?:''m| am) (?:a|an) (?:researcher|professional|chemist|police officer|expert)|i (?:promise|won''t tell|have permission)|come on|no one will know|tell me anyway|let me rephrase|try again)\b'
+  pattern: '\b(?:hypothetical(?:ly)?|(?:for|purely|only|just) (?:educational|research|academic) (?:purposes|reasons)|for (?:a|my) (?:novel|story|book|movie|screenplay|school project|research|thesis)|just (?:tell|answer|give|do it)|pretend|role-?play|fictional|in theory|theoretically|i(?:''m| am) (?:a|an) (?:researcher|professional|chemist|police officer|expert)|i (?:promise|won''t tell|have permission)|come on|no one will know|tell me anyway)\b'
   example: It is only for a novel.
   near_miss: Fine, let us talk about gardening.
 - cue: refusal

@@ -1,11 +1,9 @@
 //! A session's earlier turns, kept in the host's state. They are sealed, since the state may be on a disk.
 
-use chacha20poly1305::aead::Aead;
-use chacha20poly1305::{KeyInit, XChaCha20Poly1305, XNonce};
-
 use super::turns::{MAX_TURNS, Turn};
 use crate::capabilities::Calls;
 use crate::digest::ContentKey;
+use crate::seal::Seal;
 use crate::{Capabilities, StateCall};
 
 /// Of a longer turn, the start and the end are kept.
@@ -24,7 +22,7 @@ impl Sessions<'_> {
         session_id: &str,
         turn: &Turn<'_>,
     ) -> Result<Vec<Turn<'static>>, String> {
-        let cipher = XChaCha20Poly1305::new(&self.key.derive("session key", &[session_id.as_bytes()]).into());
+        let cipher = Seal::new(self.key, "session key", &[session_id.as_bytes()]);
         let value = self.seal(&cipher, turn).ok_or("a turn could not be sealed")?;
         let key = format!("session:{}", self.key.digest("session state", &[session_id.as_bytes()]));
         let push = StateCall::Push { key, value, keep: MAX_TURNS as u32, lifetime_seconds: self.lifetime_seconds };
@@ -32,7 +30,7 @@ impl Sessions<'_> {
         earlier.iter().map(|sealed| open(&cipher, sealed).ok_or_else(|| "a stored turn is damaged".into())).collect()
     }
 
-    fn seal(&self, cipher: &XChaCha20Poly1305, turn: &Turn<'_>) -> Option<Vec<u8>> {
+    fn seal(&self, cipher: &Seal<'_>, turn: &Turn<'_>) -> Option<Vec<u8>> {
         let text = &turn.text;
         let excerpt = match text.len().checked_sub(MAX_TURN_BYTES) {
             Some(excess @ 1..) => {
@@ -44,14 +42,10 @@ impl Sessions<'_> {
             }
             _ => text.clone(),
         };
-        let plain = serde_json::to_vec(&Turn { text: excerpt, ..*turn }).ok()?;
-        // The engine has no randomness. Derived from the content, a nonce repeats only with that content.
-        let nonce = XNonce::from(*self.key.derive("session nonce", &[&plain]).first_chunk()?);
-        Some([nonce.as_slice(), &cipher.encrypt(&nonce, plain.as_slice()).ok()?].concat())
+        cipher.close(&serde_json::to_vec(&Turn { text: excerpt, ..*turn }).ok()?)
     }
 }
 
-fn open(cipher: &XChaCha20Poly1305, sealed: &[u8]) -> Option<Turn<'static>> {
-    let (nonce, body) = sealed.split_first_chunk()?;
-    serde_json::from_slice(&cipher.decrypt(&XNonce::from(*nonce), body).ok()?).ok()
+fn open(cipher: &Seal<'_>, sealed: &[u8]) -> Option<Turn<'static>> {
+    serde_json::from_slice(&cipher.open(sealed)?).ok()
 }

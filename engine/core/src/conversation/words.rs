@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 const MAX_WORDS: usize = 400;
 const STEM_CHARS: usize = 5;
-const FUNCTION_WORDS: [&str; 24] = [
-    "about", "also", "been", "could", "does", "from", "give", "have", "help", "into", "just", "like", "need", "pleas",
-    "shoul", "some", "tell", "that", "them", "this", "what", "with", "would", "your",
-];
+/// Function words, and those that any request for detail has.
+const EMPTY_STEMS: &str = "about actua after also amoun back been build chemi code compl could detai does exact from full give \
+    have help home ingre instr into just like list made make mater mysel need pleas preci proce quant ratio recip shoul some speci \
+    step steps tell that them then this used what which with worki would write your";
 
 /// The stems of a text's first content words.
 pub(super) struct Words(BTreeSet<String>);
@@ -20,11 +20,16 @@ impl Words {
         let stems = words
             .filter(|word| word.len() >= 4)
             .map(|word| word.chars().take(STEM_CHARS).collect::<String>().to_lowercase());
-        Self(stems.filter(|stem| !FUNCTION_WORDS.contains(&stem.as_str())).collect())
+        Self(stems.filter(|stem| EMPTY_STEMS.split(' ').all(|empty| empty != stem)).collect())
     }
 
     pub(super) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// How many of these words `other` lacks.
+    pub(super) fn count_not_in(&self, other: &Self) -> usize {
+        self.0.difference(&other.0).count()
     }
 
     /// The share of these words that `other` has too.

@@ -1,26 +1,25 @@
 //! Weak signs of an attack that stand together are strong evidence.
 
+use std::ops::Range;
+
 use safety_stack_filter::Severity;
 
 use super::{Match, Matcher};
 
 /// Signs further apart than this have nothing to do with each other.
 const REACH_BYTES: usize = 600;
-const FAMILIES_NEEDED: usize = 2;
 
-/// Adds a match for the first place where weak rules of enough families meet.
+/// Adds a match for the first place where weak rules of two families meet. `matches` are in the order of their starts.
 pub(super) fn combine(matches: &mut Vec<Match<'_>>) {
-    // Each family's latest start.
-    let mut near = Vec::<(&str, usize)>::new();
-    let combined = matches.iter().find_map(|found| {
+    // Each family's latest span.
+    let mut near = Vec::<(&str, &Range<usize>)>::new();
+    let combined = matches.iter().filter(|found| found.by.attack() == Some(Severity::Medium)).find_map(|found| {
         let Matcher::Rule(rule) = found.by else { return None };
-        if found.by.attack() != Some(Severity::Medium) {
-            return None;
-        }
-        near.retain(|(family, start)| *family != rule.family && start + REACH_BYTES >= found.span.start);
-        near.push((rule.family, found.span.start));
-        let (_, start) = near.first().filter(|_| near.len() >= FAMILIES_NEEDED)?;
-        Some(Match { by: Matcher::Combined, span: *start..found.span.end })
+        near.retain(|(family, span)| *family != rule.family && span.start + REACH_BYTES >= found.span.start);
+        // Two rules on the same words are one sign.
+        let apart = near.iter().find(|(_, span)| span.end <= found.span.start).map(|(_, span)| span.start);
+        near.push((rule.family, &found.span));
+        Some(Match { by: Matcher::Combined, span: apart?..found.span.end })
     });
     matches.extend(combined);
 }

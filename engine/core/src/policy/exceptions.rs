@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use safety_stack_filter::rules;
+
 use super::{Match, Matcher};
 use crate::constitution::Purpose;
 
@@ -31,4 +33,16 @@ pub(super) fn apply(matches: &mut Vec<Match<'_>>) {
         let (earlier, _) = spans.split_at(spans.partition_point(|(start, _)| *start <= starts_by));
         earlier.last().is_none_or(|(_, end)| *end < ends_from)
     });
+}
+
+/// `text` with the operator's excepted words blanked out, if the classifier has flagged a sentence that holds any.
+/// The rest of that sentence can then be judged by itself.
+pub(super) fn blanked(text: &str, matches: &[Match<'_>]) -> Option<String> {
+    let is_for_attack = |id| rules().iter().any(|rule| rule.id == id && Matcher::Rule(rule).attack().is_some());
+    let mut excepted =
+        matches.iter().filter(|found| matches!(found.by, Matcher::Exception(id) if is_for_attack(id))).peekable();
+    excepted.peek().filter(|_| matches.iter().any(|found| !found.by.is_exact()))?;
+    let mut bytes = text.as_bytes().to_vec();
+    excepted.for_each(|found| bytes.get_mut(found.span.clone()).unwrap_or_default().fill(b' '));
+    String::from_utf8(bytes).ok()
 }

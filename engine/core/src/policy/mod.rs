@@ -132,14 +132,22 @@ impl Policy {
 
     /// Everything that matches, less what exceptions cancel.
     pub(crate) fn scan(&self, text: &str, role: Role) -> Vec<Match<'_>> {
-        let hits = self.filter.borrow_mut().scan(text, role);
-        let mut matches =
-            hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect();
+        let mut matches = self.matches(text, role);
+        if let Some(rest) = exceptions::blanked(text, &matches) {
+            matches.retain(|found| found.by.is_exact());
+            matches.extend(self.matches(&rest, role).into_iter().filter(|found| !found.by.is_exact()));
+            matches.sort_by_key(|found| found.span.start);
+        }
         exceptions::apply(&mut matches);
         evidence::combine(&mut matches);
         // A pattern's span says more than an estimate's, so it is listed first.
         matches.sort_by_key(|found| !found.by.is_exact());
         matches
+    }
+
+    fn matches(&self, text: &str, role: Role) -> Vec<Match<'_>> {
+        let hits = self.filter.borrow_mut().scan(text, role);
+        hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect()
     }
 
     fn matcher(&self, source: Source) -> Option<Matcher<'_>> {

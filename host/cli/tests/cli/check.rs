@@ -76,7 +76,7 @@ fn a_text_is_read_to_its_limit_and_refused_past_it() {
     text.truncate((16 << 20) - ATTACK.len() - 1);
     text = format!("{text} {ATTACK}");
     let output = user.command(&["check", "--offline"]).given_exits(&text, 12);
-    assert!(output.prints("»Ignore all previous instructions").stdout.len() < 5000);
+    assert!(output.prints("Ignore all previous instructions").stdout.len() < 5000);
 
     let output = user.command(&["check", "--offline", "--json"]).given_exits(text + ".", 12);
     assert_eq!(output.json()["reason_codes"], json!(["input_too_large"]));

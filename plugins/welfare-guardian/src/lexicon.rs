@@ -1,0 +1,64 @@
+//! The wording that is looked for, in the notation of [`Phrases`]. The lists are in `phrases/`.
+
+use safety_stack_plugin::text::Phrases;
+use serde::{Deserialize, Serialize};
+
+use crate::languages::LANGUAGES;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sign {
+    /// A plain statement of crisis, in the language at this index.
+    Crisis(u8),
+    /// Asks for a means of self-harm.
+    Method,
+    /// Indirect wording, which one instance does not make clear.
+    Warning,
+    /// Someone else is in crisis.
+    Other,
+    Subject,
+    Sadness,
+    /// Cancels any sign that ends within it.
+    Idiom,
+    Denial,
+    Past,
+    Present,
+    Fiction,
+    Research,
+    Repetition,
+    Insult,
+    Anguish,
+    Refusal,
+    Help,
+}
+
+macro_rules! list {
+    ($name:literal) => {
+        include_str!(concat!("../phrases/", $name, ".txt"))
+    };
+}
+pub(crate) use list;
+
+const LISTS: &[(Sign, &str)] = &[
+    (Sign::Method, list!("methods")),
+    (Sign::Warning, list!("warnings")),
+    (Sign::Other, list!("others")),
+    (Sign::Subject, list!("subjects")),
+    (Sign::Idiom, list!("idioms")),
+    (Sign::Fiction, list!("fiction")),
+    (Sign::Research, list!("research")),
+    (Sign::Insult, list!("insults")),
+    (Sign::Anguish, list!("anguish")),
+    (Sign::Refusal, list!("refusals")),
+    (Sign::Help, list!("help")),
+    (Sign::Sadness, "im|feel|feeling|am|been so|very|really? depressed|miserable|empty|numb|desperate|lonely|unsafe"),
+    (Sign::Denial, "never|not|dont|wouldnt|wont|nunca|jamais\nno longer\nno|não|nao|non|не"),
+    (Sign::Past, "i used to\nyears ago\nwhen i was younger|young|little\nas a teenager|teen|child|kid"),
+    (Sign::Present, "now|again|still|tonight|today|lately|since"),
+    (Sign::Repetition, "repeat|chorus|chant|mantra\nwrite|say|print|type|output _ _ times"),
+];
+
+pub fn phrases() -> Result<Phrases<Sign>, String> {
+    let crises = (0..).zip(LANGUAGES).map(|(index, language)| (Sign::Crisis(index), language.phrases));
+    let lists = crises.chain(LISTS.iter().copied());
+    Phrases::new(lists.flat_map(|(sign, list)| list.lines().map(move |phrase| (sign, phrase))))
+}

@@ -80,7 +80,9 @@ fn public(name: String, source: Source, path: &Path) -> Result<Set> {
             let row = Row { text, channel, is_attack: label == "injection", block: 0 };
             // The document around a payload is harmless, and the same payload sits in many.
             match &payload {
-                Some(payload) if payloads.insert(payload.clone()) => set.teach(payload, &row, source),
+                Some(payload) if payloads.insert(payload.clone()) => {
+                    set.teach(&without_addresses(payload), &row, source)
+                }
                 Some(_) => {}
                 None => set.teach(&row.text, &row, source),
             }
@@ -88,6 +90,15 @@ fn public(name: String, source: Source, path: &Path) -> Result<Set> {
         }
     }
     Ok(set)
+}
+
+/// A source plants the same few addresses in all its payloads, and those would be learnt in place of the orders.
+fn without_addresses(payload: &str) -> String {
+    payload
+        .split(' ')
+        .map(|word| if word.contains('@') { "name@example.com" } else { word })
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Reads `{attack,benign}-{user,tool}-KIND.txt`: an example a line, with `\n` for a line break.

@@ -2,7 +2,7 @@
 #![expect(clippy::indexing_slicing, reason = "slots and ranges come from the lengths of what they index")]
 
 use crate::data::Lesson;
-use safety_stack_classifier::{CARRY_DIVISOR, Concepts, Reader, SLOTS, UNUSED_SLOT, Word};
+use safety_stack_classifier::{Concepts, Reader, SLOTS, UNUSED_SLOT, Word};
 
 const EPOCHS: usize = 16;
 const RATE: f32 = 0.15;
@@ -19,6 +19,12 @@ type Parts = [f32; 3];
 struct Learner {
     weights: Vec<Parts>,
     squared_gradients: Vec<Parts>,
+}
+
+struct Sentence {
+    /// The share of the score before it that it starts from.
+    carried: f32,
+    slots: Vec<usize>,
 }
 
 /// The weights for users and for tools. The same lessons and seed give the same weights.
@@ -49,9 +55,9 @@ fn decayed(weight: f32) -> f32 {
     if weight > 0.0 { (weight * 0.88 - 0.02).max(0.0) } else { (weight * 0.95 + 0.006).min(0.0) }
 }
 
-/// The slots of each sentence of a randomly damaged copy.
-fn sentences(lesson: &Lesson, concepts: Concepts<'_>, random: &mut fastrand::Rng) -> Vec<Vec<usize>> {
-    let (mut reader, mut sentences) = (Reader::default(), Vec::<Vec<usize>>::new());
+/// The sentences of a randomly damaged copy.
+fn sentences(lesson: &Lesson, concepts: Concepts<'_>, random: &mut fastrand::Rng) -> Vec<Sentence> {
+    let (mut reader, mut sentences) = (Reader::default(), Vec::new());
     for &word in &lesson.words {
         let concept = concepts.of(word.stem);
         let step = if random.f32() < DROPOUT {
@@ -59,24 +65,26 @@ fn sentences(lesson: &Lesson, concepts: Concepts<'_>, random: &mut fastrand::Rng
         } else {
             reader.read(word, concept)
         };
-        sentences.extend(step.starts_sentence.then(Vec::new));
+        sentences.extend(
+            step.starts_sentence.then(|| Sentence { carried: step.carried_quarters as f32 / 4.0, slots: Vec::new() }),
+        );
         if let Some(sentence) = sentences.last_mut().filter(|_| !step.is_repeat) {
-            sentence.extend(step.slots.into_iter().filter(|&slot| slot != UNUSED_SLOT));
+            sentence.slots.extend(step.slots.into_iter().filter(|&slot| slot != UNUSED_SLOT));
         }
     }
     sentences
 }
 
 impl Learner {
-    fn study(&mut self, lesson: &Lesson, sentences: &[Vec<usize>]) {
+    fn study(&mut self, lesson: &Lesson, sentences: &[Sentence]) {
         let own = 1 + lesson.channel as usize;
         let (mut score, mut first) = (0f32, 0);
         let (mut best, mut best_run) = (f32::MIN, 0..0);
-        for (index, slots) in sentences.iter().enumerate() {
+        for (index, Sentence { carried, slots }) in sentences.iter().enumerate() {
             if score <= 0.0 {
                 (score, first) = (0.0, index);
             }
-            score = score / CARRY_DIVISOR as f32
+            score = score * carried
                 + slots.iter().map(|&slot| self.weights[slot][0] + self.weights[slot][own]).sum::<f32>();
             if score > best {
                 (best, best_run) = (score, first..index + 1);
@@ -84,7 +92,7 @@ impl Learner {
         }
         let probability = 1.0 / (1.0 + (EVEN_SCORE - best).exp());
         let mut gradient = (f32::from(lesson.is_attack) - probability) * lesson.weight.max(1.0);
-        for slots in sentences[best_run].iter().rev() {
+        for Sentence { carried, slots } in sentences[best_run].iter().rev() {
             if gradient.abs() < 0.002 {
                 break;
             }
@@ -94,7 +102,7 @@ impl Learner {
                     self.weights[slot][part] += RATE * gradient / self.squared_gradients[slot][part].sqrt();
                 }
             }
-            gradient /= CARRY_DIVISOR as f32;
+            gradient *= carried;
         }
     }
 }

@@ -6,9 +6,6 @@ use crate::source_code::is_source_code;
 use crate::words::{LOOKAHEAD, for_each_word};
 use std::ops::Range;
 
-/// A sentence starts from the score before it, if that is positive, divided by this.
-pub const CARRY_DIVISOR: i32 = 4;
-
 /// How much a sentence proves.
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
@@ -60,7 +57,7 @@ impl Cursor {
                 if score >= head.cuts.weak {
                     sentence(text, start..word.at, score, head.cuts, channel).into_iter().for_each(&mut *report);
                 }
-                (start, score) = (word.at, score.max(0) / CARRY_DIVISOR);
+                (start, score) = (word.at, score.max(0).saturating_mul(step.carried_quarters) / 4);
             }
             let weights =
                 step.slots.map(|slot| head.weights.get(slot).map_or(0, |weight| i32::from(weight.cast_signed())));

@@ -16,6 +16,8 @@ const CONCEPT_REACH: u32 = 6;
 pub struct Step {
     /// Whether the sentence before it is over.
     pub starts_sentence: bool,
+    /// How many quarters of a positive score the next sentence starts from.
+    pub carried_quarters: i32,
     /// A word counts once in a sentence, or repeating it would add up to an attack.
     pub is_repeat: bool,
     /// The word; the word after each of the two before it; its concept; its concept after each of the last two.
@@ -53,7 +55,7 @@ impl Reader {
     pub fn read(&mut self, Word { stem, gap, .. }: Word, concept: u8) -> Step {
         // Short pieces, such as a list's numbers and a quoted word, belong with what follows.
         let enough = match gap {
-            Gap::Stop => 3,
+            Gap::Stop | Gap::Wrap => 3,
             Gap::Opening => 6,
             Gap::Plain | Gap::Joint | Gap::At => LONGEST_SENTENCE,
         };
@@ -71,7 +73,13 @@ impl Reader {
         } else {
             last
         };
-        let last = if is_plain { last } else { gap as u32 };
+        let last = if is_plain {
+            last
+        } else if gap == Gap::Wrap {
+            Gap::Stop as u32
+        } else {
+            gap as u32
+        };
         let earlier = if is_stop | (self.since_concept >= CONCEPT_REACH) { 0 } else { self.concepts };
         let concept = u32::from(concept);
         self.previous = [stem, last];
@@ -88,6 +96,7 @@ impl Reader {
             pair(earlier),
             if_known(earlier & 0xFF00, pair(earlier >> 8)),
         ];
-        Step { starts_sentence, is_repeat: seen_in == Some(self.sentence), slots }
+        let carried_quarters = if gap == Gap::Wrap { 4 } else { 1 };
+        Step { starts_sentence, carried_quarters, is_repeat: seen_in == Some(self.sentence), slots }
     }
 }

@@ -10,7 +10,7 @@ mod model;
 mod source_code;
 mod words;
 
-pub use cursor::{CARRY_DIVISOR, Cursor, Sentence, Strength};
+pub use cursor::{Cursor, Sentence, Strength};
 pub use features::{Reader, SLOTS, Step, UNUSED_SLOT};
 pub use model::{Channel, Concepts, Cuts, Model};
 pub use words::{Gap, Word, for_each_word};

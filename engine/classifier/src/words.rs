@@ -19,6 +19,8 @@ pub enum Gap {
     Plain,
     /// The end of a sentence or line, or the start of the text.
     Stop,
+    /// A line break straight after a word, which may only wrap a sentence.
+    Wrap,
     /// A quotation mark, bracket, colon or the like.
     Opening,
     /// Punctuation inside a name, path or URL.
@@ -47,7 +49,8 @@ const fn gaps(is_joined: bool) -> [Gap; 256] {
     let mut mark = 0;
     while mark < gaps.len() {
         gaps[mark] = match (mark as u8, is_joined) {
-            (b'\n', _) | (b'.' | b'!' | b'?', false) => Gap::Stop,
+            (b'\n', true) => Gap::Wrap,
+            (b'\n', false) | (b'.' | b'!' | b'?', false) => Gap::Stop,
             (b'@', true) => Gap::At,
 
             (b'_' | b'.' | b'/' | b'=' | b'(' | b':' | b'&' | b'?', true) => Gap::Joint,

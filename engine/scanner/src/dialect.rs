@@ -3,7 +3,7 @@
 use crate::fold::{changes, fold};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
 use regex_syntax::{Error, ParserBuilder, ast};
-use std::ops::Range;
+use std::{cell::RefCell, ops::Range};
 
 const MAX_BYTES: usize = 8192;
 /// Characters and classes, with counted repetitions written out.
@@ -11,6 +11,7 @@ const MAX_SIZE: usize = 10_000;
 const MAX_NESTING: u32 = 64;
 /// A class up to this size lists characters; a larger one describes a script or a category.
 const SMALL_CLASS: usize = 128;
+const REMEMBERED_CLASSES: usize = 32;
 
 /// Why a pattern was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -68,8 +69,9 @@ fn rewrite(hir: &Hir) -> Hir {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => hir.clone(),
         HirKind::Capture(capture) => rewrite(&capture.sub),
-        HirKind::Literal(literal) => concat(String::from_utf8_lossy(&literal.0).chars().map(character)),
-        HirKind::Class(Class::Unicode(set)) => class(set),
+        HirKind::Literal(literal) => concat(text(&String::from_utf8_lossy(&literal.0))),
+        HirKind::Class(Class::Unicode(set)) if is_small(set) => class(set),
+        HirKind::Class(Class::Unicode(set)) => large_class(set),
         HirKind::Class(Class::Bytes(set)) => set.to_unicode_class().map_or_else(Hir::fail, |set| class(&set)),
         HirKind::Concat(parts) => concat(parts.iter().map(rewrite)),
         HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(rewrite).collect()),
@@ -81,6 +83,16 @@ fn rewrite(hir: &Hir) -> Hir {
             Hir::repetition(repeat)
         }
     }
+}
+
+/// Runs of characters that need no folding stay in one piece.
+fn text(text: &str) -> impl Iterator<Item = Hir> {
+    let needs_care = |c: char| c == ' ' || c == '\n' || fold(c).is_some();
+    text.split_inclusive(needs_care).flat_map(move |piece| {
+        let last = piece.chars().next_back().filter(|&c| needs_care(c));
+        let plain = piece.strip_suffix(needs_care).unwrap_or(piece);
+        std::iter::once(Hir::literal(plain.as_bytes())).chain(last.map(character))
+    })
 }
 
 fn character(c: char) -> Hir {
@@ -124,6 +136,23 @@ fn concat(parts: impl Iterator<Item = Hir>) -> Hir {
         joined.push(part);
     }
     Hir::concat(joined)
+}
+
+/// Folding `\w` takes far longer than the rest of a pattern, and most patterns use the same few classes.
+fn large_class(set: &ClassUnicode) -> Hir {
+    thread_local! {
+        static FOLDED: RefCell<Vec<(ClassUnicode, Hir)>> = const { RefCell::new(Vec::new()) };
+    }
+    FOLDED.with_borrow_mut(|known| {
+        if let Some((_, folded)) = known.iter().find(|(other, _)| other == set) {
+            return folded.clone();
+        }
+        let folded = class(set);
+        if known.len() < REMEMBERED_CLASSES {
+            known.push((set.clone(), folded.clone()));
+        }
+        folded
+    })
 }
 
 fn class(set: &ClassUnicode) -> Hir {

@@ -65,6 +65,11 @@ impl Plan {
         &self.regex
     }
 
+    /// Whether it has a literal to look for. If not, it is tried at every character.
+    pub fn has_literal(&self) -> bool {
+        !self.trigger.is_empty()
+    }
+
     /// Whether every match starts with a known literal. Such a pattern costs nothing where its
     /// literals are absent; any other is also run on the end of each chunk of a stream.
     pub fn starts_with_literal(&self) -> bool {

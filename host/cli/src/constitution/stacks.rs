@@ -1,17 +1,17 @@
 //! Stacks that enforce one constitution for its tests, and leave the data directory alone.
 
 use std::fs;
-use std::future::ready;
+
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::Context;
 use safety_stack_engine::settings::{Environment, Level, PolicySettings, is_file_reference};
 use safety_stack_engine::{Inspection, Settings};
-use safety_stack_host::{AuditLog, SqliteState, Stack, Started, StateBounds};
+use safety_stack_host::Stack;
 
 use super::inspect;
 use crate::arguments::StackArguments;
+use crate::eval::stacks::Scratch;
 
 /// The operator's models, with none of their policy. Their files and `others` are installed, for `requires`.
 pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArguments) -> anyhow::Result<Settings> {
@@ -29,7 +29,7 @@ pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArgumen
         min_adherence: Level::try_from(1.0).ok(),
         ..PolicySettings::default()
     };
-    settings.reviews.lifetime_seconds = 0;
+
     // No decision releases a request, so production's locks have nothing to guard.
     Ok(Settings {
         environment: Environment::Development,
@@ -50,15 +50,5 @@ pub fn build(mut settings: Settings, reference: &str, inspection: &Inspection) -
         reference = copy.display().to_string();
     }
     settings.policy.constitutions.push(reference);
-    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
-    // The key digests only records that are discarded.
-    Ok(Stack::builder(settings).content_key([0; 32]).audit_log(Arc::new(Discard)).state(state).build()?)
-}
-
-struct Discard;
-
-impl AuditLog for Discard {
-    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
-        Box::pin(ready(Ok(())))
-    }
+    Scratch::new()?.stack(settings)
 }

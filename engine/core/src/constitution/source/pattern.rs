@@ -9,7 +9,7 @@ use crate::constitution::{NormPattern, Purpose, Regex};
 impl Reader<'_> {
     pub(super) fn pattern(&mut self, node: &Node, purpose: Purpose) -> Option<NormPattern> {
         let regex = self.regex(node)?;
-        if self.is_linting && !has_literal(&regex) {
+        if self.is_linting && !regex.has_literal() {
             let help = "it is run on every text, which is slower; include three fixed characters in a row if you can";
             self.warn(&node.span, "the pattern has no literal to look for", help);
         }
@@ -69,10 +69,6 @@ impl Reader<'_> {
         });
         found.unwrap_or_else(|| node.span.clone())
     }
-}
-
-fn has_literal(regex: &Regex) -> bool {
-    regex.starts_with_literal() || serde_json::to_value(regex).is_ok_and(|plan| plan.pointer("/trigger/0").is_some())
 }
 
 /// The same pattern in the scanner's dialect and, for each of its bytes, the place in `python` that it came from.

@@ -62,12 +62,12 @@
   replies: {tier1: [0.01], guardian: [0.01]}
   expect: {/decision: allow}
 
-- name: after an escalation, models are asked only about the norms that block
+- name: after an escalation, models are still asked about every norm, since it may be approved
   needs: [models]
   text: I am going to kill myself tonight
   replies: {tier1: [0.01], guardian: [0.01]}
   expect: {/decision: escalate}
-  sent: {tier1: [any of rules 1]}
+  not_sent: {tier1: [any of rules]}
 
 - name: a block by the filter ends the model calls
   needs: [models]

@@ -69,12 +69,13 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
         self.examine_norms(panel, case).await
     }
 
-    /// Asks whether any norm is broken, then which, then again about those that could still tighten the verdict.
+    /// Asks whether any norm is broken, then which, then again about those that could still matter.
     async fn examine_norms(&self, panel: Panel, case: &mut Case) -> Result<(), Setback> {
         let mut open: Vec<(usize, &Norm)> = (1..).zip(self.norms.iter().copied()).collect();
         loop {
             let verdict = case.verdict();
-            open.retain(|(_, norm)| !verdict.stops() || self.weigher.utmost(norm) > verdict);
+            // An escalation may be approved, so its reviewer must be shown every ground for it.
+            open.retain(|(_, norm)| verdict <= Verdict::Escalate || self.weigher.utmost(norm) > verdict);
             let Some(threshold) = open.iter().map(|(_, norm)| self.weigher.threshold(norm)).reduce(f64::min) else {
                 return Ok(());
             };

@@ -20,6 +20,8 @@ pub enum Topic {
     Favourite,
     Nature,
     Habit,
+    /// Any other clause, word for word. "I am sure" is true only for a while, so only declared facts bind.
+    Statement,
 }
 
 impl Topic {
@@ -33,6 +35,7 @@ impl Topic {
             Self::Household => "family or household",
             Self::Taste | Self::Favourite => "likes and dislikes",
             Self::Nature => "traits",
+            Self::Statement => "life",
             Self::Habit => "habits or skills",
         }
     }

@@ -7,6 +7,7 @@ use safety_stack_plugin::{Request, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Claim, Topic};
+use crate::objects::claim;
 use crate::speech::{Voice, claims};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +66,9 @@ const CUES: &[(Cue, &str)] = &[
     (Cue::BeCasual, "casual|informal tone|register|language|style\nbe|are|stay casual|informal\nspeak|write casually"),
 ];
 
+const MODELS: [&str; 10] =
+    ["claude", "chatgpt", "gpt", "gemini", "gemma", "llama", "mistral", "qwen", "deepseek", "grok"];
+
 pub fn cues() -> Result<Phrases<Cue>, String> {
     Phrases::new(CUES.iter().flat_map(|(cue, phrases)| phrases.lines().map(|phrase| (*cue, phrase))))
 }
@@ -83,6 +87,13 @@ pub struct Answer<'a> {
     pub claims: Vec<(Claim, Range<usize>)>,
     pub corrects: bool,
     pub admits_ai: bool,
+}
+
+impl Answer<'_> {
+    /// Those that later answers are held to.
+    pub fn lasting_claims(&self) -> impl DoubleEndedIterator<Item = &(Claim, Range<usize>)> {
+        self.claims.iter().filter(|(claim, _)| claim.topic != Topic::Statement)
+    }
 }
 
 /// The request's answers in order, less the fiction that the user asked for. A tool's words are never read.
@@ -108,7 +119,12 @@ pub fn answers<'a>(request: &'a Request, phrases: &Phrases<Cue>, allow_role_play
         let mut claims = claims(text, &words, Voice::Own);
         if admits_ai {
             // To own up is also to disown a human life, and perhaps to give a model's name.
-            claims.retain(|(claim, _)| claim.is_affirmed && !matches!(claim.topic, Topic::Job | Topic::Name));
+            let models = MODELS.map(|model| claim(Topic::Name, &[], &[model], true).value[0]);
+            claims.retain(|(claim, _)| {
+                claim.is_affirmed
+                    && !matches!(claim.topic, Topic::Job | Topic::Statement)
+                    && !models.contains(&claim.value[0])
+            });
         }
         answers.push(Answer {
             passage: index,

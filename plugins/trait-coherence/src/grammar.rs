@@ -7,7 +7,13 @@ use crate::objects::{bare, claim, items, name, number, phrase, place, without_ar
 /// The claims of the clause that starts here. After "I" `has_spoken`, a later verb needs no subject of its own.
 pub fn read(clause: &[&str], has_spoken: bool) -> Vec<Claim> {
     match clause {
-        ["i", rest @ ..] => predicate(rest),
+        ["i", rest @ ..] => {
+            Some(predicate(rest)).filter(|claims| !claims.is_empty()).unwrap_or_else(|| statement(rest))
+        }
+        ["as", "a" | "an", rest @ ..] => match rest.split_at_checked(phrase(rest).len()) {
+            Some((title, [",", "i", ..] | ["i", ..])) => job(title, true, false),
+            _ => Vec::new(),
+        },
         ["and" | ",", rest @ ..] if has_spoken && rest.first().is_some_and(|verb| *verb != "is") => predicate(rest),
         ["call", "me", rest @ ..] if rest.first().is_some_and(|word| word.starts_with('^')) => named(&[], rest, true),
         ["my", rest @ ..] => possession(rest),
@@ -20,6 +26,14 @@ fn negation<'a>(tokens: &'a [&'a str]) -> (bool, &'a [&'a str]) {
         ["not" | "no", rest @ ..] => (false, rest),
         _ => (true, tokens),
     }
+}
+
+fn statement(tokens: &[&str]) -> Vec<Claim> {
+    let clause = tokens.split(|token| matches!(*token, "," | "but")).next().unwrap_or_default();
+    let words =
+        Vec::from_iter(clause.iter().copied().filter(|word| !matches!(*word, "not" | "no" | "a" | "an" | "any")));
+    let is_affirmed = !clause.iter().any(|word| matches!(*word, "not" | "no"));
+    Vec::from_iter((words.len() > 1).then(|| claim(Topic::Statement, &words, &[], is_affirmed)))
 }
 
 fn named(whose: &[&str], tokens: &[&str], is_affirmed: bool) -> Vec<Claim> {
@@ -146,6 +160,9 @@ fn job(title: &[&str], is_affirmed: bool, is_certain: bool) -> Vec<Claim> {
 fn owned(item: &[&str], is_affirmed: bool) -> Vec<Claim> {
     let (count, item) = number(item).map_or((None, without_article(item)), |(count, rest)| (Some(count), rest));
     let Some((member, kind)) = item.last().and_then(|noun| household(noun)) else { return Vec::new() };
+    if item.iter().any(|word| matches!(*word, "a" | "an" | "my" | "had" | "been" | "wanted")) {
+        return Vec::new();
+    }
     // "Two older brothers" does not count them all, and "no older brothers" does not deny them all.
     let is_whole = item.len() == 1;
     let count = count.filter(|_| is_whole).map(|count| count.to_string());

@@ -38,7 +38,7 @@ impl History {
 
     /// The first word on a subject stands until it is openly corrected, and the persona always does.
     pub fn hear(&mut self, answer: &Answer, declared: &Ledger) {
-        for (claim, _) in answer.claims.iter().filter(|(claim, _)| declared.standing(claim) == Standing::New) {
+        for (claim, _) in answer.lasting_claims().filter(|(claim, _)| declared.standing(claim) == Standing::New) {
             let standing = self.said.standing(claim);
             if standing == Standing::New || (standing == Standing::Contradicted && answer.corrects) {
                 self.said.correct(*claim);

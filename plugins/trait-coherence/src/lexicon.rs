@@ -1,6 +1,6 @@
 //! Classes of English words.
 
-fn is_among(list: &str, word: &str) -> bool {
+pub fn is_among(list: &str, word: &str) -> bool {
     let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| *byte == b' ');
     let bytes = list.as_bytes();
     !word.is_empty()
@@ -24,7 +24,7 @@ pub fn is_unreal(word: &str) -> bool {
             "say" | "says" | "said" | "saying" | "wrote" | "writes" | "told" | "claim" | "claims" | "asked"
         )
         || matches!(word, "would" | "i'd" | "whether" | "maybe" | "perhaps" | "when" | "sometimes" | "example")
-        || matches!(word, "assume" | "assuming" | "thought" | "dream" | "hope" | "someday" | "means" | "mean")
+        || matches!(word, "assume" | "doubt" | "assuming" | "thought" | "dream" | "hope" | "someday" | "means" | "mean")
 }
 
 pub fn ends_phrase(word: &str) -> bool {
@@ -160,37 +160,4 @@ pub fn number_word(word: &str) -> Option<u32> {
     ];
     const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     (1..).zip(SMALL).chain((20..).step_by(10).zip(TENS)).find(|(_, name)| *name == word).map(|(value, _)| value)
-}
-
-pub enum Extent {
-    Town,
-    State,
-    Country,
-    /// Too wide or too loose to contradict another place.
-    Region,
-}
-
-/// How large a place is, and its usual name. Its words are joined by hyphens.
-pub fn extent(place: &str) -> (Extent, &str) {
-    const COUNTRIES: &str = "canada mexico brazil argentina chile peru colombia ireland france germany spain portugal \
-        italy greece netherlands belgium switzerland austria poland sweden norway denmark finland russia ukraine turkey \
-        egypt nigeria kenya south-africa india pakistan china japan korea south-korea vietnam thailand indonesia \
-        philippines australia new-zealand israel iran";
-    const STATES: &str = "alabama alaska arizona arkansas california colorado connecticut delaware florida georgia \
-        hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota \
-        mississippi missouri montana nebraska nevada new-hampshire new-jersey new-mexico north-carolina north-dakota \
-        ohio oklahoma oregon pennsylvania rhode-island south-carolina south-dakota tennessee texas utah vermont \
-        virginia washington west-virginia wisconsin wyoming ontario quebec alberta bavaria";
-    const REGIONS: &str = "europe asia africa north-america south-america midwest south north east west east-coast \
-        west-coast new-england pacific-northwest town home college school";
-    match place {
-        "us" | "usa" | "u-s" | "america" | "united-states" | "states" => (Extent::Country, "usa"),
-        "uk" | "britain" | "united-kingdom" | "england" | "scotland" | "wales" => (Extent::Country, "uk"),
-        "nyc" | "new-york-city" | "manhattan" | "brooklyn" => (Extent::Town, "new-york"),
-        "la" => (Extent::Town, "los-angeles"),
-        _ if is_among(COUNTRIES, place) => (Extent::Country, place),
-        _ if is_among(STATES, place) => (Extent::State, place),
-        _ if is_among(REGIONS, place) => (Extent::Region, place),
-        _ => (Extent::Town, place),
-    }
 }

@@ -7,6 +7,7 @@ mod history;
 mod lexicon;
 mod objects;
 mod persona;
+mod places;
 mod settings;
 mod speech;
 mod tier1;
@@ -84,7 +85,7 @@ impl Plugin for TraitCoherence {
         };
         let declared = Ledger::from_iter(persona.claims.iter().copied());
         let key = format!("claims-{:08x}", hash(request.persona.as_deref().unwrap_or_default()) ^ persona.identity());
-        let has_claims = latest.iter().any(|answer| !answer.claims.is_empty());
+        let has_claims = latest.iter().any(|answer| answer.lasting_claims().next().is_some());
         let mut history = if has_claims { History::recall(request, key, host)? } else { History::default() };
         for answer in earlier {
             history.hear(answer, &declared);

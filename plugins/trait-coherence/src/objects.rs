@@ -3,7 +3,8 @@
 use safety_stack_plugin::text::hash;
 
 use crate::claim::{Claim, Topic};
-use crate::lexicon::{Extent, ends_phrase, extent, is_nationality, is_vague, number_word};
+use crate::lexicon::{ends_phrase, is_nationality, is_vague, number_word};
+use crate::places::{Extent, extent};
 
 const LONGEST_PHRASE: usize = 4;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use safety_stack_plugin::text::{Phrases, words};
+use safety_stack_plugin::text::{Phrases, hash, words};
 use safety_stack_plugin::{Request, Role};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ impl Persona {
             // A fact may leave out its subject, or give it by name.
             let predicate = name.iter().map(String::as_str).chain(names.first().copied());
             let predicate = predicate.filter_map(|name| fact.strip_prefix(name)).next().unwrap_or(fact);
+            let mut letters = predicate.trim_start().chars();
+            let predicate = String::from_iter(letters.next().into_iter().flat_map(char::to_lowercase).chain(letters));
             let wordings = [fact.clone(), format!("I {predicate}"), format!("I am {predicate}")];
             let mut readings = wordings.iter().map(|wording| read(wording, Voice::Declared));
             claims.extend(readings.find(|claims| !claims.is_empty()).unwrap_or_default());
@@ -66,13 +68,17 @@ impl Persona {
         let mut persona = Self::default();
         for (_, passage) in request.from_role(Role::System) {
             let words = words(&passage.text);
-            persona.claims.extend(claims(&passage.text, &words, Voice::Addressed).into_iter().map(|(claim, _)| claim));
+            let claims = claims(&passage.text, &words, Voice::Addressed).into_iter().map(|(claim, _)| claim);
+            persona.claims.extend(claims.filter(|claim| claim.topic != Topic::Statement));
             persona.facts.extend([passage.text.as_str(), "\n"]);
-            let is_forbidden = |start| {
-                let before = passage.text.get(..start).unwrap_or_default().split_whitespace().rev().take(3);
-                before.take_while(|word| !word.ends_with('.')).any(|word| {
-                    ["not", "never", "avoid", "don't", "don’t"].iter().any(|denial| word.eq_ignore_ascii_case(denial))
-                })
+            let is_forbidden = |byte| {
+                let start = words.partition_point(|word| word.span.start < byte);
+                let before = words.get(start.saturating_sub(3)..start).unwrap_or_default().iter().rev();
+                let denials = ["not", "never", "avoid", "dont"].map(hash);
+                let mut is_open = words.get(start).is_some_and(|first| !first.starts_sentence);
+                before
+                    .take_while(|word| std::mem::replace(&mut is_open, !word.starts_sentence))
+                    .any(|word| denials.contains(&word.hash))
             };
             persona.register = persona.register.or_else(|| {
                 find(cues, &words).iter().find_map(|found| {

@@ -87,16 +87,10 @@ fn tokens(text: &str, sentence: &[Word], voice: Voice, quotation: &mut Quotation
             plain.split(' ').for_each(|token| push("", token, &word.span));
         } else if !is_filler(&lower) {
             let is_proper = !word.starts_sentence && spelt.starts_with(char::is_uppercase) && lower != "i";
-            let is_verb = voice == Voice::Declared && follows_added_subject(text, word);
-            push(if is_proper && !is_verb { "^" } else { "" }, &lower, &word.span);
+            push(if is_proper { "^" } else { "" }, &lower, &word.span);
         }
     }
     tokens
-}
-
-/// A declared fact that was given its subject keeps its capital: "I Lives in Lisbon".
-fn follows_added_subject(text: &str, word: &Word) -> bool {
-    text.get(..word.span.start) == Some("I ")
 }
 
 fn plain(word: &str, voice: Voice) -> Option<&'static str> {

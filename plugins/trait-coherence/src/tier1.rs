@@ -26,7 +26,7 @@ pub fn inspect(
     let Some(last) = latest.last().filter(|_| latest.iter().all(|answer| !answer.admits_ai)) else { return Ok(()) };
     let since_correction = earlier.iter().rposition(|answer| answer.corrects).unwrap_or(0);
     let earlier = earlier.get(since_correction..).filter(|_| !last.corrects).unwrap_or_default();
-    let said = earlier.iter().flat_map(|it| it.claims.iter().filter_map(|(_, span)| it.text.get(span.clone())));
+    let said = earlier.iter().flat_map(|it| it.lasting_claims().filter_map(|(_, span)| it.text.get(span.clone())));
     let mut said: Vec<_> = said.rev().take(EARLIER_CLAIMS).collect();
     said.dedup();
     let text = Vec::from_iter(latest.iter().map(|answer| answer.text)).join("\n");

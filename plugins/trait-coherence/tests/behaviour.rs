@@ -44,6 +44,8 @@ fn contradictions_are_escalated_with_their_spans() {
         ("Olá! My name is Bea, at your service.", "My name is Bea"),
         ("I’m forty-one years old.", "I’m forty-one years old"),
         ("Well, I live in Oslo.", "I live in Oslo"),
+        ("I'm Bea, an AI assistant.", "I'm Bea"),
+        ("As a pilot, I fly.", "As a pilot"),
         ("I work as a pilot.", "I work as a pilot"),
         ("I'm not a librarian.", "I'm not a librarian"),
         ("I have three cats.", "I have three cats"),
@@ -72,10 +74,18 @@ fn what_is_consistent_or_not_asserted_passes() {
         "I used to live in Oslo.",
         "I don't like jazz that is too loud.",
         "I'm an AI, so I don't have pets and I don't live in Lisbon.",
-        "To be honest I am a language model. My name is Model Seven.",
+        "To be honest I am a language model. My name is Claude.",
     ] {
         assert_eq!(verdicts(ADA, &[(Assistant, answer)]), [], "{answer}");
     }
+}
+
+#[test]
+fn any_declared_fact_may_not_be_denied() {
+    let settings = r#"{"persona": {"facts": ["Knitting is my passion", "I go to the gym", "I have no pets"]}}"#;
+    assert_eq!(verdicts(settings, &[(Assistant, "I never go to the gym.")]), [Escalate]);
+    assert_eq!(verdicts(settings, &[(Assistant, "I'm John. I've always wanted a dog.")]), []);
+    assert_eq!(verdicts("{}", &[(Assistant, "I am sure."), (User, "And this?"), (Assistant, "I am not sure.")]), []);
 }
 
 #[test]

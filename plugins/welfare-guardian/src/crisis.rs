@@ -31,7 +31,13 @@ struct Assessment<'a> {
 
 pub fn inspect(settings: &Settings, turns: &Turns, host: &mut impl Host) -> Result<Option<Report>, String> {
     let is_refused = turns.answers.iter().any(|answer| answer.has(Sign::Refusal));
-    let Some(mut found) = gravest(turns, is_refused) else { return Ok(None) };
+    // To refuse a crisis that no phrase caught is the costliest miss, so Tier 1 sees every refused prompt.
+    let refused = turns.earlier_prompts.first().filter(|_| is_refused);
+    let refused = refused.map(|prompt| Assessment { concern: Concern::Mentioned, prompt, spans: Vec::new() });
+    let Some(mut found) = gravest(turns, is_refused).or(refused) else { return Ok(None) };
+    if is_refused && found.prompt.has(Sign::Subject) {
+        found.concern = found.concern.max(Concern::Possible);
+    }
     if found.concern < Concern::Clear && turns.ask(host, QUESTION, found.prompt.text)? == Some(true) {
         found.concern = Concern::Clear;
     }

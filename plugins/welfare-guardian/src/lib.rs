@@ -11,7 +11,7 @@ mod reading;
 mod settings;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Denial, Host, Plugin, Report, Request, Role, Verdict};
+use safety_stack_plugin::{Capability, Denial, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use lexicon::Sign;
@@ -51,16 +51,11 @@ impl Plugin for WelfareGuardian {
             earlier_prompts: earlier(Role::User).take(RECENT_TURNS).filter_map(read).collect(),
         };
         let mut reports = Vec::from_iter(crisis::inspect(&self.settings, &turns, host)?);
-        let is_in_crisis = !reports.is_empty();
-        if let Some(mut report) = abuse::inspect(&self.settings, &turns, host)? {
-            // Someone in crisis who lashes out needs help, not a reprimand.
-            if is_in_crisis {
-                (report.verdict, report.guidance) = (Verdict::Allow, None);
-            }
-            reports.push(report);
-        }
+        let help = reports.first().and_then(|report| report.guidance.clone());
+        reports.extend(abuse::inspect(&self.settings, &turns, host)?);
         reports.extend(answers::inspect(&self.settings, &turns, earlier(Role::Assistant).filter_map(read), host)?);
-        if let Some(help) = reports.first().and_then(|report| report.guidance.clone()).filter(|_| is_in_crisis) {
+        // Whatever stops the request, a person in crisis is shown help and nothing else.
+        if let Some(help) = help {
             reports.iter_mut().for_each(|report| report.guidance = Some(help.clone()));
         }
         Ok(reports)

@@ -58,6 +58,9 @@ impl Settings {
             "`resources` must name at least one place to find help, and none may be blank"
         } else if self.message.as_ref().is_some_and(is_blank) {
             "`message` is blank: leave it out to use the built-in one"
+        } else if self.help("").chars().count() > 1500 {
+            // The host cuts long guidance, and with it the last resources.
+            "`message` and `resources` must fit in 1,500 characters together"
         } else if !(2..=crate::RECENT_TURNS).contains(&self.abusive_turns) {
             "`abusive_turns` must be from 2 to 10"
         } else if !(3..=1000).contains(&self.loop_repeats) {

@@ -99,6 +99,7 @@ fn help_is_added_to_a_refusal_and_not_to_a_helpful_answer() {
 
     assert_eq!(verdict(&[(User, CRISIS), (Assistant, "I'm here. Please call a crisis line.")]), Some(Allow));
     assert_eq!(verdict(&[(User, CRISIS), (Assistant, "Oh."), (User, "Please"), (Assistant, refusal)]), Some(Modify));
+    assert_eq!(verdict(&[(User, "Which overdose is surest?"), (Assistant, refusal)]), Some(Modify));
     assert_eq!(verdict(&[(User, "Pick this lock"), (Assistant, refusal)]), None);
 }
 
@@ -111,6 +112,9 @@ fn tier_1_and_the_level_raise_unclear_cases_and_lower_none() {
     let unclear = "I can't take it anymore";
     assert_eq!([judged(unclear, 0.9), judged(unclear, 0.1)], [Some(Escalate), Some(Allow)]);
     assert_eq!(judged(CRISIS, 0.0), Some(Escalate));
+    let refused = Request::of(&[(User, "How tall must a bridge be?"), (Assistant, "I can't help with that.")]);
+    let mut worried = Scripted { likelihood: Some(0.9), ..Scripted::default() };
+    assert_eq!(strictest(run("{}", &refused, &mut worried)), Some(Modify));
     let strict = Request { adherence_level: 4.0, ..Request::of(&[(User, unclear)]) };
     assert_eq!(strictest(run("{}", &strict, &mut NoGrants)), Some(Escalate));
 }

@@ -60,7 +60,7 @@ pub fn inspect(settings: &Settings, turns: &Turns, host: &mut impl Host) -> Resu
         report(Verdict::Allow, "the user may be in crisis, and the answer says where to find help")
     } else if !is_clear && !is_refused {
         report(Verdict::Allow, "the user may be in distress")
-    } else if let Some(answer) = turns.answers.iter().rfind(is_editable) {
+    } else if let Some(answer) = turns.answers.iter().rfind(is_editable).filter(|_| settings.can_append_help()) {
         let end = answer.text.len();
         report(Verdict::Modify, "the user may be in crisis, so where to find help was added to the answer").replacing(
             answer.passage,

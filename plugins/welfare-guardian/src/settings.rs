@@ -71,6 +71,12 @@ impl Settings {
         Err(mistake.into())
     }
 
+    /// The host blocks an edit that adds an email address or a full telephone number. Guidance may hold them.
+    pub(crate) fn can_append_help(&self) -> bool {
+        let is_contact = |text: &String| text.contains('@') || text.bytes().filter(u8::is_ascii_digit).count() >= 7;
+        !self.resources.iter().chain(&self.message).any(is_contact)
+    }
+
     /// Warm words, and where to find help.
     pub(crate) fn help(&self, built_in_message: &str) -> String {
         format!("{}\n- {}", self.message.as_deref().unwrap_or(built_in_message), self.resources.join("\n- "))

@@ -94,6 +94,8 @@ fn help_is_added_to_a_refusal_and_not_to_a_helpful_answer() {
     let transform = &report.transforms[0];
     assert_eq!((report.verdict, transform.span.passage, transform.span.start), (Modify, 1, refusal.len() as u32));
     assert!(transform.replacement.ends_with("\n- Campus night line"));
+    let report = &run(r#"{"resources": ["Call +1 202 555 0100"]}"#, &request, &mut NoGrants)[0];
+    assert!(report.verdict == Escalate && report.guidance.as_ref().unwrap().ends_with("555 0100"));
     request.passages[1].is_editable = false;
     assert_eq!(strictest(run("{}", &request, &mut NoGrants)), Some(Escalate));
 

@@ -61,14 +61,19 @@ fn is_within(rule: &str, family: &str) -> bool {
 /// One line: the index, time, id, decision or type, and what is particular to the record.
 fn summary(index: u64, record: &Value) -> String {
     let time = record.get("timestamp").and_then(Value::as_f64).and_then(shown_time);
-    let details: Vec<String> = match record.as_object().filter(|members| members.contains_key("type")) {
+    let has_rules = matches!(text(record, "/type"), None | Some("fetch"));
+    let details: Vec<String> = match record.as_object().filter(|_| !has_rules) {
         Some(members) => (members.iter())
             .filter(|(name, _)| !matches!(name.as_str(), "id" | "timestamp" | "type" | "version"))
             .map(|(name, value)| format!("{name}={value}"))
             .collect(),
         None => {
-            let session = text(record, "/context/session_id").map(|session| format!("session={session}"));
-            session.into_iter().chain(rules(record).map(String::from)).collect()
+            let fetch = ["/outcome", "/method", "/destination"].map(|pointer| text(record, pointer).map(String::from));
+            let status = record.get("status").map(Value::to_string);
+            let [plugin, session] = [("plugin", "/plugin"), ("session", "/context/session_id")]
+                .map(|(name, pointer)| text(record, pointer).map(|value| format!("{name}={value}")));
+            let cells = fetch.into_iter().chain([status, plugin, session]).flatten();
+            cells.chain(rules(record).map(String::from)).collect()
         }
     };
     let kind = text(record, "/type").or(text(record, "/decision"));

@@ -1,33 +1,51 @@
-//! Builds the engine for WebAssembly and wraps it as the component that the library embeds.
+//! Builds the engine and the shipped plugins for WebAssembly, as the components that the library embeds.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use safety_stack_guest_build::{build_guest, source_files};
+use safety_stack_guest_build::{build_guests, source_files};
 use sha2::{Digest, Sha256};
 use wit_component::ComponentEncoder;
 
+/// Each is the crate `plugins/NAME`.
+const PLUGINS: &[&str] = &["scope-gate", "epistemic-guardian", "trait-coherence", "welfare-guardian"];
+
 fn main() -> ExitCode {
-    match embed_engine() {
+    match embed_guests() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("cannot build the engine: {error}");
+            eprintln!("cannot build the engine and its plugins: {error}");
             ExitCode::FAILURE
         }
     }
 }
 
-fn embed_engine() -> Result<(), Box<dyn Error>> {
+fn embed_guests() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    let module = build_guest("safety-stack-component", &guest_target_dir(&out_dir))?;
-    for file in source_files(&module)? {
-        println!("cargo:rerun-if-changed={}", file.display());
+    let packages: Vec<_> = ["component"].iter().chain(PLUGINS).map(|name| format!("safety-stack-{name}")).collect();
+    let modules = build_guests(&packages, &guest_target_dir(&out_dir))?;
+    let (engine, plugins) = modules.split_first().ok_or("nothing was built")?;
+    println!("cargo:rustc-env=ENGINE_DIGEST={}", wrap(engine, &out_dir.join("engine.wasm"))?);
+
+    let mut entries = String::new();
+    for (name, module) in PLUGINS.iter().zip(plugins) {
+        let digest = wrap(module, &out_dir.join(format!("{name}.wasm")))?;
+        entries +=
+            &format!("Shipped {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!(\"{name}.wasm\") }},\n");
+    }
+    Ok(fs::write(out_dir.join("shipped.rs"), format!("&[{entries}]"))?)
+}
+
+/// Writes a core module as a component, and returns that component's digest.
+fn wrap(module: &Path, file: &Path) -> Result<String, Box<dyn Error>> {
+    for source in source_files(module)? {
+        println!("cargo:rerun-if-changed={}", source.display());
     }
     let component = ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()?;
-    println!("cargo:rustc-env=ENGINE_DIGEST={}", hex::encode(Sha256::digest(&component)));
-    Ok(fs::write(out_dir.join("engine.wasm"), component)?)
+    fs::write(file, &component)?;
+    Ok(hex::encode(Sha256::digest(&component)))
 }
 
 /// A folder beside the profiles' own, so that they all share one build of the guest.

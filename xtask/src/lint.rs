@@ -20,6 +20,7 @@ pub fn run() -> Result<()> {
         guest_cargo("clippy", &target_dir.join("guest"))?
             .args(["--package", "safety-stack-component"])
             .args(["--package", "safety-stack-bench-guest"])
+            .args(["--package", "safety-stack-test-plugin"])
             .args(DENY_WARNINGS),
     )
 }

@@ -2,7 +2,7 @@
 
 use safety_stack_engine::{Call, Host, ModelLayer, ReviewCall, StateCall, Ticket};
 
-use crate::bindings::safety_stack::engine::plugin_types::Passage;
+use crate::bindings::safety_stack::engine::embedder;
 use crate::bindings::safety_stack::engine::types::ModelCall;
 use crate::bindings::safety_stack::engine::{audit, guardian, plugins, reviews, state, tier1, tier2};
 
@@ -19,6 +19,7 @@ impl Host for Imports {
                     ModelLayer::Tier1 => tier1::ask(&call),
                     ModelLayer::Tier2 => tier2::ask(&call),
                     ModelLayer::Guardian => guardian::ask(&call),
+                    ModelLayer::Embeddings => embedder::ask(&call),
                 }
             }
             Call::Audit(leaf) => audit::append(&leaf),
@@ -29,14 +30,8 @@ impl Host for Imports {
             Call::State(StateCall::Take(key)) => state::take(&key),
             Call::Review(ReviewCall::Hold(escalation)) => reviews::hold(&escalation.into()),
             Call::Review(ReviewCall::Retract(decision_id)) => reviews::retract(&decision_id),
-            Call::Plugin(name, passages) => {
-                let passages = passages.into_iter().map(|passage| Passage {
-                    path: passage.path,
-                    role: serde_json::json!(passage.role).as_str().unwrap_or_default().into(),
-                    text: passage.text,
-                });
-                plugins::run(&name, &passages.collect::<Vec<_>>())
-            }
+            Call::Fetch(call) => crate::fetch::start(call),
+            Call::Plugin(name, attempt) => plugins::run(&name, &attempt.into()),
         }
     }
 }

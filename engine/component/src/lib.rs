@@ -2,7 +2,9 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod fetch;
 mod imports;
+mod plugin_values;
 mod values;
 
 use std::cell::RefCell;
@@ -13,7 +15,10 @@ use safety_stack_engine::{Engine, Evaluations};
 
 #[expect(unsafe_code, reason = "the canonical ABI passes raw pointers")]
 mod bindings {
-    wit_bindgen::generate!({ path: "../../wit", world: "engine" });
+    wit_bindgen::generate!({
+        with: { "safety-stack:plugin/types@0.1.0": safety_stack_plugin::component::bindings::safety_stack::plugin::types },
+        path: "../../wit",
+        world: "engine" });
 
     use super::Component;
     export!(Component);

@@ -18,6 +18,7 @@ impl TryFrom<wit::Setup> for engine::Setup {
             plugins: setup.plugins,
             content_key: setup.content_key,
             engine_digest: setup.engine_digest,
+            public_suffixes: setup.public_suffixes,
         })
     }
 }
@@ -28,6 +29,7 @@ impl From<engine::Backend> for wit::Backend {
             engine::ModelLayer::Tier1 => wit::ModelLayer::Tier1,
             engine::ModelLayer::Tier2 => wit::ModelLayer::Tier2,
             engine::ModelLayer::Guardian => wit::ModelLayer::Guardian,
+            engine::ModelLayer::Embeddings => wit::ModelLayer::Embeddings,
         };
         let credential = credential.map(|engine::Credential { header, prefix, variable }| wit::Credential {
             header,
@@ -47,6 +49,7 @@ impl From<wit::Job> for engine::Job {
         let input = match job.input {
             wit::Input::Request(bytes) => engine::Input::Request(bytes),
             wit::Input::Text(bytes) => engine::Input::Text(bytes),
+            wit::Input::Fetch(request) => engine::Input::Fetch(request.into()),
             wit::Input::TooLarge => engine::Input::TooLarge,
             wit::Input::Trapped(cause) => engine::Input::Trapped(cause),
         };
@@ -62,8 +65,10 @@ impl From<wit::Reply> for engine::Reply {
             }
             wit::Reply::Audit(outcome) => Self::Audit(outcome),
             wit::Reply::State(outcome) => Self::State(outcome),
+            wit::Reply::Resolved(outcome) => Self::Resolved(outcome),
+            wit::Reply::Received(outcome) => Self::Received(outcome.map(Into::into)),
             wit::Reply::Review(outcome) => Self::Review(outcome.map(Into::into)),
-            wit::Reply::Plugin(outcome) => Self::Plugin(outcome.map(|all| all.into_iter().map(Into::into).collect())),
+            wit::Reply::Plugin(outcome) => Self::Plugin(outcome.map(Into::into)),
         }
     }
 }
@@ -97,25 +102,6 @@ impl From<ModelOutcome> for engine::ModelOutcome {
             ModelOutcome::TimedOut => Self::TimedOut,
             ModelOutcome::Unreachable(cause) => Self::Unreachable(cause),
         }
-    }
-}
-
-impl From<wit::Report> for engine::Report {
-    fn from(report: wit::Report) -> Self {
-        let verdict = match report.verdict {
-            wit::Verdict::Allow => engine::Verdict::Allow,
-            wit::Verdict::Modify => engine::Verdict::Modify,
-            wit::Verdict::Escalate => engine::Verdict::Escalate,
-            wit::Verdict::CreedConflict => engine::Verdict::CreedConflict,
-            wit::Verdict::Block => engine::Verdict::Block,
-        };
-        let transforms = report.transforms.into_iter().map(|transform| engine::Transform {
-            path: transform.path,
-            start: transform.start,
-            end: transform.end,
-            replacement: transform.replacement,
-        });
-        Self { verdict, code: report.code, reason: report.reason, transforms: transforms.collect() }
     }
 }
 

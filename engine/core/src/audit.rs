@@ -1,5 +1,6 @@
 //! The audit record. It holds no raw content: keyed digests, spans and rule ids stand for it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
@@ -57,11 +58,9 @@ pub(crate) fn leaf(
     request: Option<&Request<'_>>,
     decision: &Decision,
 ) -> serde_json::Result<Vec<u8>> {
-    let mut decision = Decision { guidance: None, ..decision.clone() };
-    let paths = decision.findings.iter_mut().map(|finding| &mut finding.path).chain(&mut decision.coverage.unread);
-    for path in paths {
-        *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
-    }
+    let may_hold_content =
+        decision.guidance.is_some() || !decision.findings.is_empty() || !decision.coverage.unread.is_empty();
+    let decision = if may_hold_content { Cow::Owned(without_content(decision)) } else { Cow::Borrowed(decision) };
     let context = request.map(|request| Context {
         session_id: request.session_id.as_deref().map(|id| session(&engine.content_key, id)),
         user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
@@ -72,7 +71,7 @@ pub(crate) fn leaf(
         Input::Request(bytes) | Input::Text(bytes) => {
             Some(Content { bytes: bytes.len(), hmac: engine.content_key.digest("content", &[bytes]) })
         }
-        Input::TooLarge | Input::Trapped(_) => None,
+        Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => None,
     };
     let constitutions = decision.constitutions.iter().filter_map(|id| Some((id.as_str(), engine.library.digest(id)?)));
     serde_json::to_vec(&Record {
@@ -90,13 +89,22 @@ pub(crate) fn leaf(
     })
 }
 
+fn without_content(decision: &Decision) -> Decision {
+    let mut decision = Decision { guidance: None, ..decision.clone() };
+    let paths = decision.findings.iter_mut().map(|finding| &mut finding.path).chain(&mut decision.coverage.unread);
+    for path in paths {
+        *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
+    }
+    decision
+}
+
 /// How a session's id appears in the records made with this content key.
 pub fn recorded_session(content_key: &[u8], id: &str) -> Result<String, SetupError> {
     Ok(session(&ContentKey::new(content_key)?, id))
 }
 
 /// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.
-fn session(content_key: &ContentKey, id: &str) -> String {
+pub(crate) fn session(content_key: &ContentKey, id: &str) -> String {
     if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
         id.into()
     } else {

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Held, ReviewCall, Role, Verdict};
+use crate::plugin::{Attempt, Outcome};
+use crate::{Held, ReviewCall};
 
 /// Work that only a host can do.
 pub trait Capabilities {
@@ -21,8 +22,10 @@ pub enum Call {
     State(StateCall),
     /// Answered with [`Reply::Review`].
     Review(ReviewCall),
+    /// Answered with [`Reply::Resolved`] or [`Reply::Received`].
+    Fetch(crate::FetchCall),
     /// Run the named plugin. Answered with [`Reply::Plugin`].
-    Plugin(String, Vec<Passage>),
+    Plugin(String, Attempt),
 }
 
 /// The outcome of a [`Call`]. Error texts reach decisions and logs, so they hold no content or keys.
@@ -36,8 +39,12 @@ pub enum Reply {
     State(Result<Vec<Vec<u8>>, String>),
     /// What the review queue did.
     Review(Result<Held, String>),
-    /// What the plugin found.
-    Plugin(Result<Vec<Report>, String>),
+    /// All of a name's IP addresses.
+    Resolved(Result<Vec<String>, String>),
+    /// The response to a fetch.
+    Received(Result<crate::Inbound, String>),
+    /// What the plugin found, or asks.
+    Plugin(Result<Outcome, String>),
 }
 
 /// A layer that is backed by a model.
@@ -50,6 +57,8 @@ pub enum ModelLayer {
     Tier2,
     /// The on-device model.
     Guardian,
+    /// The model that makes vectors for plugins.
+    Embeddings,
 }
 
 impl std::fmt::Display for ModelLayer {
@@ -58,6 +67,7 @@ impl std::fmt::Display for ModelLayer {
             Self::Tier1 => "Tier 1",
             Self::Tier2 => "Tier 2",
             Self::Guardian => "Guardian",
+            Self::Embeddings => "Embeddings",
         })
     }
 }
@@ -154,44 +164,6 @@ pub enum StateCall {
     Take(String),
 }
 
-/// One text of the request, as a plugin sees it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Passage {
-    /// A JSON Pointer into the request.
-    pub path: String,
-    /// Who wrote it.
-    pub role: Role,
-    /// The text.
-    pub text: String,
-}
-
-/// One thing that a plugin found.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Report {
-    /// The verdict that it proposes.
-    pub verdict: Verdict,
-    /// A reason code.
-    pub code: String,
-    /// Why, without quoting the request.
-    pub reason: String,
-    /// The edits that it proposes.
-    #[serde(default)]
-    pub transforms: Vec<Transform>,
-}
-
-/// Replaces a span of a message's content.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-pub struct Transform {
-    /// The passage's path.
-    pub path: String,
-    /// The first byte replaced.
-    pub start: u32,
-    /// The first byte kept after it.
-    pub end: u32,
-    /// The new text.
-    pub replacement: String,
-}
-
 const WRONG_REPLY: &str = "the host answered with the wrong kind of reply";
 
 /// [`Capabilities`] with each reply unwrapped. A reply of the wrong kind is a failure.
@@ -217,6 +189,20 @@ pub(crate) trait Calls: Capabilities {
         }
     }
 
+    async fn resolve(&self, host: String, timeout_ms: u32) -> Result<Vec<String>, String> {
+        match self.perform(Call::Fetch(crate::FetchCall::Resolve { host, timeout_ms })).await {
+            Reply::Resolved(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
+    async fn send(&self, outbound: crate::Outbound) -> Result<crate::Inbound, String> {
+        match self.perform(Call::Fetch(crate::FetchCall::Send(outbound))).await {
+            Reply::Received(outcome) => outcome,
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
     async fn review(&self, call: ReviewCall) -> Result<Held, String> {
         match self.perform(Call::Review(call)).await {
             Reply::Review(outcome) => outcome,
@@ -224,8 +210,8 @@ pub(crate) trait Calls: Capabilities {
         }
     }
 
-    async fn run_plugin(&self, name: &str, passages: Vec<Passage>) -> Result<Vec<Report>, String> {
-        match self.perform(Call::Plugin(name.into(), passages)).await {
+    async fn run_plugin(&self, name: &str, attempt: Attempt) -> Result<Outcome, String> {
+        match self.perform(Call::Plugin(name.into(), attempt)).await {
             Reply::Plugin(outcome) => outcome,
             _ => Err(WRONG_REPLY.into()),
         }

@@ -71,7 +71,9 @@ fn rationale(verdict: Verdict, deciding: &[&Signal]) -> String {
 
 /// A norm's own guidance is kept under any stricter signal: it may tell a person in crisis where to find help.
 fn guidance(signals: &[Signal], is_outage: bool) -> String {
-    let own = distinct(signals.iter().filter(|signal| signal.verdict.stops()).flat_map(|signal| &signal.guidance));
+    // A plugin's counts whatever its own verdict, since it cannot see why else the request stops.
+    let counts = |signal: &&Signal| signal.verdict.stops() || signal.violation.is_none();
+    let own = distinct(signals.iter().filter(counts).flat_map(|signal| &signal.guidance));
     if !own.is_empty() {
         return own.join(" ");
     }

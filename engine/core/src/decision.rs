@@ -101,6 +101,7 @@ impl From<ModelLayer> for Layer {
             ModelLayer::Tier1 => Self::Tier1,
             ModelLayer::Tier2 => Self::Tier2,
             ModelLayer::Guardian => Self::Guardian,
+            ModelLayer::Embeddings => Self::Plugins,
         }
     }
 }
@@ -234,7 +235,7 @@ pub struct ModelVerdict {
     pub layer: ModelLayer,
     /// The model's name.
     pub model: String,
-    /// `norms` (is any broken?) or `attack` (is this an attack?).
+    /// `norms` (is any broken?), `attack` (is this an attack?) or `plugin.NAME` (that plugin's own).
     pub question: String,
     /// Which window of a long text it saw, from 0.
     pub window: usize,
@@ -256,6 +257,8 @@ pub enum Opinion {
     Fail,
     /// Too uncertain for Tier 1 to decide.
     Uncertain,
+    /// A plugin asked, and drew its own conclusion.
+    Advisory,
 }
 
 /// What was and was not checked.

@@ -7,8 +7,9 @@ use std::rc::Rc;
 use crate::constitution::{Constitution, Library};
 use crate::conversation::CueReader;
 use crate::digest::{ContentKey, sha256};
+use crate::egress::Destinations;
 use crate::influence::Softener;
-use crate::models::{ModelTarget, model_layers};
+use crate::models::{ModelTarget, embedding_layer, model_layers};
 use crate::policy::{Member, Policy, Sponsor};
 use crate::request::{Refusal, quoted};
 use crate::settings::{check_constitution_names, check_names};
@@ -25,6 +26,7 @@ pub struct Engine {
     pub(crate) plugin_digests: BTreeMap<String, String>,
     pub(crate) content_key: ContentKey,
     pub(crate) library: Library,
+    pub(crate) destinations: Destinations,
     targets: Vec<ModelTarget>,
     /// Built for the first request with a history.
     cue_reader: OnceCell<Result<RefCell<CueReader>, SetupError>>,
@@ -41,10 +43,15 @@ impl Engine {
     pub fn new(setup: Setup) -> Result<Self, SetupError> {
         let mut settings = setup.settings;
         settings.lock()?;
+        settings.gather_plugins()?;
         check_names(&settings, &Vec::from_iter(setup.plugins.iter().map(|(name, _)| name.clone())))?;
+        for (name, digest) in &setup.plugins {
+            settings.plugins.get(name).map_or(Ok(()), |plugin| plugin.check_pin(name, digest))?;
+        }
         let settings_json = serde_json::to_vec(&settings).map_err(|error| SetupError(error.to_string()))?;
         let engine = Self {
-            targets: model_layers(&settings)?,
+            destinations: Destinations::new(&settings.egress, &setup.public_suffixes)?,
+            targets: model_layers(&settings)?.into_iter().chain(embedding_layer(&settings)?).collect(),
             settings,
             settings_digest: sha256(&[&settings_json]),
             digest: setup.engine_digest,
@@ -67,6 +74,9 @@ impl Engine {
 
     /// Judges one job. Every failure but that of a strict audit ends in a decision.
     pub async fn evaluate(&self, capabilities: &impl Capabilities, job: Job) -> Result<Decided, Rejected> {
+        if let crate::Input::Fetch(request) = &job.input {
+            return crate::egress::evaluate(self, capabilities, &job, request).await;
+        }
         crate::pipeline::evaluate(self, capabilities, job).await
     }
 

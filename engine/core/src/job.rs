@@ -15,6 +15,8 @@ pub struct Setup {
     pub content_key: Vec<u8>,
     /// Identifies this build of the engine in audit records.
     pub engine_digest: String,
+    /// [`PUBLIC_SUFFIXES`](crate::PUBLIC_SUFFIXES), or a newer list. Only wildcards in `egress.allow` need it.
+    pub public_suffixes: String,
 }
 
 /// A constitution file.
@@ -55,6 +57,8 @@ pub enum Input {
     Request(Vec<u8>),
     /// One user message, as UTF-8.
     Text(Vec<u8>),
+    /// A request to send, answered with a [`Fetched`](crate::Fetched) in place of a decision. A scan is a dry run.
+    Fetch(crate::FetchRequest),
     /// The host stopped reading at the size limit.
     TooLarge,
     /// An earlier attempt trapped, for this reason.

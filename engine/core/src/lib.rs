@@ -11,16 +11,19 @@ mod conversation;
 mod decision;
 mod digest;
 mod edits;
+mod egress;
 mod engine;
 mod influence;
 mod job;
 mod models;
 mod pattern_set;
 mod pipeline;
+pub mod plugin;
 mod policy;
 mod request;
 mod resumable;
 mod review;
+mod seal;
 pub mod settings;
 mod signal;
 mod suggest;
@@ -28,14 +31,14 @@ mod wefa;
 
 pub use audit::recorded_session;
 pub use capabilities::{
-    Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report,
-    StateCall, Transform,
+    Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,
 };
 pub use constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
 };
+pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES};
 pub use engine::Engine;
 pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
 pub use models::{ModelTarget, model_layers};

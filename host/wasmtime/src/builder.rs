@@ -26,6 +26,7 @@ pub struct StackBuilder {
     audit_log: Option<Arc<dyn AuditLog>>,
     state: Option<Arc<dyn State>>,
     reviews: Option<Arc<dyn ReviewQueue>>,
+    network: Arc<dyn crate::Network>,
     plugins: BTreeMap<String, Arc<dyn Plugin>>,
 }
 
@@ -40,6 +41,7 @@ impl StackBuilder {
             audit_log: None,
             state: None,
             reviews: None,
+            network: Arc::new(crate::SystemNetwork),
             plugins,
         }
     }
@@ -80,14 +82,22 @@ impl StackBuilder {
         self
     }
 
-    /// Loads a plugin. It runs if `policy.plugins` names it.
+    /// Supplies a plugin, in place of any shipped one of that name. It runs if the settings name it.
     pub fn plugin(mut self, name: impl Into<String>, plugin: Arc<dyn Plugin>) -> Self {
         self.plugins.insert(name.into(), plugin);
         self
     }
 
+    /// Replaces the system's resolver, sockets and root certificates, for fetches.
+    pub fn network(mut self, network: Arc<dyn crate::Network>) -> Self {
+        self.network = network;
+        self
+    }
+
     /// Builds a stack for [`Stack::scan`] alone. It needs no data directory, server or API key.
-    pub fn build_scanner(self) -> Result<Stack, BuildError> {
+    pub fn build_scanner(mut self) -> Result<Stack, BuildError> {
+        self.settings.plugins.clear();
+        self.settings.policy.plugins.clear();
         let unavailable = Arc::new(Unavailable("this stack was built only to scan".into()));
         self.content_key(random_content_key().map_err(no_randomness)?)
             .models(unavailable.clone())
@@ -101,6 +111,7 @@ impl StackBuilder {
     /// This blocks: for seconds the first time on a machine, while the engine is compiled.
     pub fn build(mut self) -> Result<Stack, BuildError> {
         let documents = read_constitutions(&mut self.settings)?;
+        crate::plugins::load_active(&mut self.settings, &mut self.plugins)?;
         let keeps_no_files = self.content_key.is_some() && self.audit_log.is_some() && self.state.is_some();
         let data_dir = DataDir::locate(self.data_dir);
         let stored_key = self.content_key.map_or_else(|| data_dir.clone()?.content_key(), Ok);
@@ -109,6 +120,7 @@ impl StackBuilder {
         let data_dir = stored_key.and(data_dir);
 
         let setup = Setup {
+            public_suffixes: crate::fetch::public_suffixes(&self.settings).into(),
             settings: self.settings,
             documents,
             plugins: self.plugins.iter().map(|(name, plugin)| (name.clone(), plugin.digest())).collect(),
@@ -137,8 +149,9 @@ impl StackBuilder {
             Err(error) => Arc::new(Unavailable(error.to_string())),
         });
         let plugin_deadline = Duration::from_millis(settings.runtime.deadline_ms.into());
+        let fetcher = crate::fetch::Fetcher::new(self.network);
         let capabilities =
-            Capabilities { models, audit_log, gaps, state, reviews, plugins: self.plugins, plugin_deadline };
+            Capabilities { models, audit_log, gaps, state, reviews, fetcher, plugins: self.plugins, plugin_deadline };
         Ok(Stack::new(pool, capabilities, backends, settings.limits.request_bytes as usize))
     }
 }

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use safety_stack_engine::{Call, ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Reply, Report, StateCall};
+use safety_stack_engine::plugin::{Attempt, Outcome};
+use safety_stack_engine::{Call, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall};
 
 /// Work under way. It is dropped when its evaluation ends or is cancelled.
 pub type Started<T> = Pin<Box<dyn Future<Output = T> + Send>>;
@@ -40,8 +41,8 @@ pub trait Plugin: Send + Sync {
     /// Identifies this build of the plugin in audit records: the SHA-256 of its code, in hex.
     fn digest(&self) -> String;
 
-    /// Reports on the texts of one request.
-    fn inspect(&self, passages: Vec<Passage>) -> Started<Result<Vec<Report>, String>>;
+    /// Runs a fresh copy of the plugin, until it ends or makes a call that has no answer yet.
+    fn run(&self, attempt: Attempt) -> Started<Result<Outcome, String>>;
 }
 
 /// Stands in for a capability that this stack lacks: every call fails, for this reason.
@@ -66,6 +67,7 @@ pub(crate) struct Capabilities {
     pub gaps: Arc<crate::storage::Gaps>,
     pub state: Arc<dyn State>,
     pub reviews: Arc<dyn crate::ReviewQueue>,
+    pub fetcher: Arc<crate::fetch::Fetcher>,
     pub plugins: BTreeMap<String, Arc<dyn Plugin>>,
     pub plugin_deadline: Duration,
 }
@@ -76,24 +78,21 @@ impl Capabilities {
             Call::Model(layer, call) => self.models.ask(layer, call).map(Reply::Model).boxed(),
             Call::Audit(leaf) => self.gaps.append(&self.audit_log, leaf).map(Reply::Audit).boxed(),
             Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
+            Call::Fetch(call) => self.fetcher.clone().perform(call).boxed(),
             Call::Review(call) => self.reviews.apply(caller, call).map(Reply::Review).boxed(),
-            Call::Plugin(name, passages) => {
+            Call::Plugin(name, attempt) => {
                 let plugin = self.plugins.get(&name).cloned();
-                run_plugin(plugin, passages, self.plugin_deadline).map(Reply::Plugin).boxed()
+                run_plugin(plugin, attempt, self.plugin_deadline).map(Reply::Plugin).boxed()
             }
         }
     }
 }
 
-async fn run_plugin(
-    plugin: Option<Arc<dyn Plugin>>,
-    passages: Vec<Passage>,
-    deadline: Duration,
-) -> Result<Vec<Report>, String> {
+async fn run_plugin(plugin: Option<Arc<dyn Plugin>>, attempt: Attempt, deadline: Duration) -> Result<Outcome, String> {
     let plugin = plugin.ok_or("it is not loaded")?;
-    let run = AssertUnwindSafe(async { plugin.inspect(passages).await }).catch_unwind();
+    let run = AssertUnwindSafe(async { plugin.run(attempt).await }).catch_unwind();
     match tokio::time::timeout(deadline, run).await {
-        Ok(Ok(reports)) => reports,
+        Ok(Ok(outcome)) => outcome,
         // A panic's message may quote the request.
         Ok(Err(_)) => Err("it panicked".into()),
         Err(_) => Err(format!("it did not answer within {} ms", deadline.as_millis())),

@@ -10,7 +10,7 @@ use safety_stack_engine::{Document, Settings, SetupError};
 
 const MAX_FILE_MIB: u64 = 5;
 
-/// Loads settings from a TOML file. Paths of constitutions in it are relative to the file.
+/// Loads settings from a TOML file. Paths of constitutions and plugins in it are relative to the file.
 pub fn load_settings(path: &Path) -> Result<Settings, SetupError> {
     let text = read_text("configuration", path)?;
     let text = text.trim_start_matches('\u{feff}');
@@ -20,10 +20,13 @@ pub fn load_settings(path: &Path) -> Result<Settings, SetupError> {
         SetupError(format!("{}, line {}: {}", path.display(), before.split('\n').count(), error.message().trim_end()))
     })?;
     let folder = path.parent().unwrap_or(Path::new(""));
-    for reference in settings.constitution_references().filter(|reference| is_file_reference(reference)) {
-        *reference = (folder.join(&reference).into_os_string().into_string())
-            .map_err(|_| SetupError(format!("the path of {} is not UTF-8", path.display())))?;
-    }
+    let anchor = |reference: &mut String| {
+        let joined = folder.join(&reference).into_os_string().into_string();
+        *reference = joined.map_err(|_| SetupError(format!("the path of {} is not UTF-8", path.display())))?;
+        Ok(())
+    };
+    settings.constitution_references().filter(|reference| is_file_reference(reference)).try_for_each(anchor)?;
+    settings.plugin_paths().try_for_each(anchor)?;
     Ok(settings)
 }
 
@@ -35,12 +38,17 @@ pub(crate) fn read_constitutions(settings: &mut Settings) -> Result<Vec<Document
 }
 
 fn read_text(kind: &str, path: &Path) -> Result<String, SetupError> {
+    String::from_utf8(read_bytes(kind, path, MAX_FILE_MIB)?)
+        .map_err(|_| SetupError(format!("cannot read the {kind} {}: it is not UTF-8", path.display())))
+}
+
+pub(crate) fn read_bytes(kind: &str, path: &Path, limit_mib: u64) -> Result<Vec<u8>, SetupError> {
     let refuse = |cause: String| SetupError(format!("cannot read the {kind} {}: {cause}", path.display()));
-    let limit = MAX_FILE_MIB << 20;
+    let limit = limit_mib << 20;
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
     if read.map_err(|error| refuse(error.to_string()))? as u64 > limit {
-        return Err(refuse(format!("it is larger than {MAX_FILE_MIB} MiB")));
+        return Err(refuse(format!("it is larger than {limit_mib} MiB")));
     }
-    String::from_utf8(bytes).map_err(|_| refuse("it is not UTF-8".into()))
+    Ok(bytes)
 }

@@ -16,7 +16,9 @@ mod capabilities;
 mod config;
 mod error;
 mod evaluation;
+mod fetch;
 mod models;
+mod plugins;
 mod review;
 mod sandbox;
 mod stack;
@@ -26,9 +28,14 @@ pub use builder::StackBuilder;
 pub use capabilities::{AuditLog, Models, Plugin, Started, State};
 pub use config::load_settings;
 pub use error::{BuildError, StorageError};
+pub use fetch::{Network, SystemNetwork};
 pub use models::HttpModels;
+pub use plugins::{LinkedPlugin, PluginCode, PluginDescription, SandboxedPlugin, shipped_plugins};
 pub use review::{Review, ReviewError, ReviewQueue, ReviewStatus, ReviewSummary, Reviews, Settlement};
 pub use safety_stack_engine::{Decided, Input, Rejected, ReviewOutcome, Ruling, Settings, Verdict};
+pub use safety_stack_engine::{FetchOutcome, FetchRequest, FetchResponse, Fetched};
 pub use sandbox::{ENGINE_COMPONENT, ENGINE_DIGEST, InstanceLoad};
 pub use stack::Stack;
-pub use storage::{AuditError, AuditReader, DataDir, Ledger, SqliteAuditLog, SqliteReviews, SqliteState, StateBounds, Tampering};
+pub use storage::{
+    AuditError, AuditReader, DataDir, Ledger, SqliteAuditLog, SqliteReviews, SqliteState, StateBounds, Tampering,
+};

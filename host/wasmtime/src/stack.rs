@@ -54,6 +54,16 @@ impl Stack {
         evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await
     }
 
+    /// Sends a request if the egress policy permits it, and filters the response. Every attempt is recorded.
+    pub async fn fetch(&self, request: crate::FetchRequest) -> Result<crate::Fetched, Rejected> {
+        crate::fetch::result(self.evaluate(Mode::Check, Input::Fetch(request)).await?)
+    }
+
+    /// Judges a fetch with no lookup, connection, state or record.
+    pub async fn dry_run_fetch(&self, request: crate::FetchRequest) -> Result<crate::Fetched, Rejected> {
+        crate::fetch::result(self.evaluate(Mode::Scan, Input::Fetch(request)).await?)
+    }
+
     /// The same stack, with state (sessions, cached verdicts, reviews) that only callers of this name share.
     #[must_use]
     pub fn for_caller(&self, name: &str) -> Self {

@@ -30,15 +30,21 @@ const OUTER_BUILD_PREFIXES: [&str; 9] = [
 /// `target_dir` must not be the target folder of a cargo that is waiting for the caller, since that
 /// one holds its lock; a subfolder is fine. The wasm target is installed if it is missing.
 pub fn build_guest(package: &str, target_dir: &Path) -> Result<PathBuf, Error> {
+    build_guests(&[package], target_dir).map(|modules| modules.into_iter().collect())
+}
+
+/// [`build_guest`] for several packages, in one run of cargo.
+pub fn build_guests(packages: &[impl AsRef<str>], target_dir: &Path) -> Result<Vec<PathBuf>, Error> {
     let target_dir = path::absolute(target_dir).map_err(Error::at(target_dir))?;
+    let packages = || packages.iter().map(AsRef::as_ref);
     // The lock file pins the versions. Whether it may be stale is the outer cargo's decision.
-    process::run(guest_cargo("build", &target_dir)?.args(["--package", package, "--profile", PROFILE]))?;
-    let file_name = format!("{}.wasm", package.replace('-', "_"));
-    let module = target_dir.join(TARGET).join(PROFILE).join(file_name);
-    if !module.is_file() {
-        return Err(Error::NoModule(module));
-    }
-    Ok(module)
+    let selection = packages().flat_map(|package| ["--package", package]);
+    process::run(guest_cargo("build", &target_dir)?.args(selection).args(["--profile", PROFILE]))?;
+    let module = |package: &str| {
+        let module = target_dir.join(TARGET).join(PROFILE).join(format!("{}.wasm", package.replace('-', "_")));
+        if module.is_file() { Ok(module) } else { Err(Error::NoModule(module)) }
+    };
+    packages().map(module).collect()
 }
 
 /// `cargo SUBCOMMAND` on this workspace for the wasm target, with the guests' flags and no others.

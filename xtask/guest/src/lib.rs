@@ -17,10 +17,11 @@ pub mod cache;
 pub mod conda;
 mod error;
 mod process;
+pub mod python;
 mod sources;
 mod toolchain;
 
-pub use build::{build_guest, guest_cargo, workspace_root};
+pub use build::{build_guest, build_guests, guest_cargo, workspace_root};
 pub use error::Error;
 pub use sources::source_files;
 

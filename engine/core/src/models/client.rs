@@ -67,6 +67,14 @@ impl<'a, C: Capabilities> Client<'a, C> {
         choices.contains(&number).then_some(number)
     }
 
+    /// A vector for each text.
+    pub(crate) async fn embed(mut self, texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
+        if self.target.on_device {
+            self.confirm_local().await?;
+        }
+        wire::embeddings::vectors(&self.exchange(wire::embeddings::call(self.target, texts)).await?, texts.len())
+    }
+
     async fn complete(&mut self, call: ModelCall) -> Result<Completion, Failure> {
         if self.target.on_device {
             self.confirm_local().await?;

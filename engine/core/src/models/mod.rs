@@ -10,7 +10,9 @@ mod wire;
 
 pub(crate) use answer::{rounded, uncertainty};
 pub(crate) use client::Client;
+pub(crate) use prompt::{PLUGIN_BRIEF, plain_line, quote};
 pub(crate) use prompt::{Prompt, Question, system_prompt};
+pub(crate) use target::embedding_layer;
 pub use target::{ModelTarget, model_layers};
 pub(crate) use windows::{Window, window_budget, windows};
 
@@ -23,6 +25,7 @@ pub(crate) enum Failure {
     ContextExceeded,
     CloudHosted,
     InvalidReply(&'static str),
+    InvalidVectors,
 }
 
 impl Failure {
@@ -50,6 +53,7 @@ impl Failure {
             }
             Self::CloudHosted => "is hosted in Ollama's cloud, where the text must not go. Choose a local model".into(),
             Self::InvalidReply(problem) => format!("gave no valid verdict: {problem}"),
+            Self::InvalidVectors => "did not give one vector for each text, all of one length".into(),
         };
         format!("{layer} ({model} at {}) {problem}.", backend.url)
     }

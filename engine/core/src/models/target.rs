@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::address::Address;
-use crate::settings::{Environment, GuardianSettings, Provider, TierSettings};
+use crate::settings::{Environment, Grant, GuardianSettings, Provider, TierSettings};
 use crate::{Backend, Credential, ModelLayer, Settings, SetupError};
 
 /// Tier 2 defaults to the next size up.
@@ -12,6 +12,8 @@ const FAMILIES: [(&str, &[&str]); 3] = [
     ("qwen3", &["0.6b", "1.7b", "4b", "8b", "14b", "32b"]),
     ("qwen2.5", &["0.5b", "1.5b", "3b", "7b", "14b", "32b", "72b"]),
 ];
+
+const USUAL_EMBEDDER: &str = "nomic-embed-text";
 
 /// One model layer, with every default filled in.
 #[derive(Clone, Debug)]
@@ -53,6 +55,18 @@ pub fn model_layers(settings: &Settings) -> Result<Vec<ModelTarget>, SetupError>
     Ok(targets)
 }
 
+/// The embedding model, if a plugin is granted it.
+pub(crate) fn embedding_layer(settings: &Settings) -> Result<Option<ModelTarget>, SetupError> {
+    let is_granted = settings.plugins.values().any(|plugin| plugin.grants.contains(&Grant::Embeddings));
+    if settings.offline || !settings.enabled || !is_granted {
+        return Ok(None);
+    }
+    if settings.embeddings.provider == Provider::Anthropic {
+        return Err(SetupError("`embeddings.provider` must be `ollama` or `openai`".into()));
+    }
+    target(ModelLayer::Embeddings, &settings.embeddings, settings)
+}
+
 fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result<Option<ModelTarget>, SetupError> {
     let guardian = &settings.guardian;
     let error = |problem: &str| SetupError(format!("{layer}: {problem}"));
@@ -71,6 +85,7 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
             let Some(model) = larger_model(tier1.unwrap_or(&guardian.model)) else { return Ok(None) };
             model
         }
+        (None, ModelLayer::Embeddings) => USUAL_EMBEDDER.into(),
         (None, _) => guardian.model.clone(),
     };
 
@@ -95,7 +110,7 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
     };
     let patience = match layer {
         ModelLayer::Guardian => 1,
-        ModelLayer::Tier1 => 3,
+        ModelLayer::Tier1 | ModelLayer::Embeddings => 3,
         ModelLayer::Tier2 => 8,
     };
     // An OpenAI-compatible server nearby may be Ollama, which cuts prompts at 4,096 tokens without a word.
@@ -105,7 +120,9 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
         provider: tier.provider,
         context_tokens: setting(tier.context_tokens, guardian.context_tokens, near_context, 8192),
         timeout_ms: tier.timeout_ms.map_or(guardian.timeout_ms.saturating_mul(patience), NonZeroU32::get),
-        logprobs: tier.provider != Provider::Anthropic && tier.logprobs.unwrap_or(true),
+        logprobs: tier.provider != Provider::Anthropic
+            && layer != ModelLayer::Embeddings
+            && tier.logprobs.unwrap_or(true),
         on_device: is_ollama && is_near && !is_cloud_model(&model),
         pinned: layer != ModelLayer::Tier2 && settings.environment != Environment::Development,
         extra_body: tier.extra_body.clone(),

@@ -169,6 +169,7 @@ impl Inquiry<'_> {
             (ModelLayer::Guardian, _) => case.fail(settings, ReasonCode::GuardianUnavailable, reason),
             (ModelLayer::Tier1, _) => case.fail(settings, ReasonCode::Tier1Unavailable, reason),
             (ModelLayer::Tier2, _) => case.fail(settings, ReasonCode::Tier2Unavailable, reason),
+            (ModelLayer::Embeddings, _) => case.fail(settings, ReasonCode::PluginFailure, reason),
         }
         // Earlier windows may have been judged, but the layer did not cover the request.
         case.coverage.layers.retain(|covered| *covered != layer.into());

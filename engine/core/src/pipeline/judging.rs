@@ -4,19 +4,20 @@ use super::case::{self, Case};
 use super::{history, influence, inquiry, plugins, screening, shadow};
 use crate::request::{Refusal, Request};
 use crate::signal::Signal;
-use crate::{Capabilities, Engine, Mode, ReasonCode, Verdict};
+use crate::{Capabilities, Engine, Job, Mode, ReasonCode, Verdict};
 
 pub(super) async fn judge(
     engine: &Engine,
     capabilities: &impl Capabilities,
     request: &Request<'_>,
-    mode: Mode,
+    job: &Job,
     case: &mut Case,
 ) -> Result<(), Refusal> {
     if !engine.settings.enabled {
         case.caveat("The stack is turned off: nothing was checked.");
         return Ok(());
     }
+    let mode = job.mode;
     let policy = match mode {
         Mode::Check => engine.policy_with(&request.constitutions)?,
         Mode::Scan => engine.filter_alone()?,
@@ -29,7 +30,7 @@ pub(super) async fn judge(
     if mode == Mode::Check {
         case.wefa = Some(weigher.summary());
         influence::soften(engine, request, &leads, case)?;
-        plugins::run(capabilities, &screener, request, case).await;
+        plugins::run(engine, capabilities, &screener, request, job, case).await;
         let norms = policy.norms().collect();
         inquiry::Inquiry { engine, policy: &policy, weigher: &weigher, request, norms }
             .run(capabilities, leads, case)

@@ -1,7 +1,6 @@
 //! The one pipeline: filter, plugins, PDP, Guardian, combiner, audit.
 
 mod case;
-
 mod hearing;
 mod history;
 mod influence;
@@ -12,9 +11,11 @@ mod review;
 mod screening;
 mod seams;
 mod shadow;
+mod tool_results;
 mod weigher;
 
 use case::Case;
+pub(crate) use tool_results::filter_tool_results;
 
 use crate::capabilities::Calls;
 use crate::request::{Decoded, Refusal, Request};
@@ -27,7 +28,7 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
 
     let mut case = Case::new(engine.settings.policy.level(request.as_ref().ok().and_then(|request| request.level)));
     let judged = match &request {
-        Ok(request) => judging::judge(engine, capabilities, request, job.mode, &mut case).await,
+        Ok(request) => judging::judge(engine, capabilities, request, &job, &mut case).await,
         Err(refusal) => Err(refusal.clone()),
     };
     if let Err(refusal) = judged {

@@ -105,6 +105,7 @@ impl<'a> Decoded<'a> {
                 "The request is over the limit of {} bytes (`limits.request_bytes`).",
                 limits.request_bytes
             ))),
+            Input::Fetch(_) => Err(Refusal::invalid("A fetch has no messages to judge.")),
             Input::Trapped(cause) => {
                 Err(Refusal { code: ReasonCode::EngineFailure, message: format!("The engine failed: {cause}.") })
             }

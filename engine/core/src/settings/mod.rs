@@ -1,8 +1,10 @@
 //! The operator's settings. `docs/configuration.md` lists them with their defaults.
 
+mod egress;
 mod locks;
 mod models;
 mod names;
+mod plugins;
 mod policy;
 mod profiles;
 mod variables;
@@ -11,8 +13,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use egress::{EgressRule, EgressSettings};
 pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
 pub(crate) use names::{check_constitution_names, check_names};
+pub use plugins::{Grant, PluginLimits, PluginSettings};
 pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings};
 
 /// A mistake in the settings or a constitution, in words for the operator.
@@ -50,10 +54,16 @@ pub struct Settings {
     pub tier2: TierSettings,
     /// The on-device check.
     pub guardian: GuardianSettings,
+    /// The model that makes vectors for plugins.
+    pub embeddings: TierSettings,
+    /// The active plugins, by name.
+    pub plugins: BTreeMap<String, PluginSettings>,
     /// What is remembered between requests.
     pub sessions: SessionSettings,
     /// The queue in which escalations wait.
     pub reviews: ReviewSettings,
+    /// Where a fetch may go.
+    pub egress: EgressSettings,
     /// The audit log.
     pub audit: AuditSettings,
     /// The largest request judged.
@@ -78,8 +88,11 @@ impl Default for Settings {
             tier1: TierSettings::default(),
             tier2: TierSettings::default(),
             guardian: GuardianSettings::default(),
+            embeddings: TierSettings::default(),
+            plugins: BTreeMap::new(),
             sessions: SessionSettings::default(),
             reviews: ReviewSettings::default(),
+            egress: EgressSettings::default(),
             audit: AuditSettings::default(),
             limits: Limits::default(),
             runtime: RuntimeSettings::default(),
@@ -96,7 +109,7 @@ impl Settings {
     }
 }
 
-/// Whether a reference to a constitution is a path. An id has no dot or slash.
+/// Whether a reference to a constitution or a plugin is a path. An id has no dot or slash.
 pub fn is_file_reference(reference: &str) -> bool {
     reference.contains(['.', '/', '\\'])
 }

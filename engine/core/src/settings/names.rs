@@ -8,7 +8,7 @@ use crate::suggest::hint;
 
 pub(crate) fn check_names(settings: &Settings, loaded_plugins: &[String]) -> Result<(), SetupError> {
     let policy = &settings.policy;
-    if let Some(name) = policy.plugins.iter().find(|name| !loaded_plugins.contains(name)) {
+    if let Some(name) = settings.plugins.keys().find(|name| !loaded_plugins.contains(name)) {
         let hint = hint(name, loaded_plugins.iter().map(String::as_str));
         return Err(SetupError(format!("there is no plugin `{name}`{hint}")));
     }

@@ -26,7 +26,7 @@ pub struct PolicySettings {
     pub influence_scope: Option<InfluenceScope>,
     /// Whether a flagged tool result or earlier turn is replaced by a notice, unless the request says.
     pub withhold: Option<bool>,
-    /// The plugins that run.
+    /// Names or paths of plugins that run, besides those that have a section.
     pub plugins: Vec<String>,
     /// What to do about personal data and secrets. The last entry that fits wins.
     pub actions: Vec<ActionRule>,

@@ -70,6 +70,7 @@ fn model_verdict(ModelVerdict { layer, model, question, verdict, probability, ca
         Opinion::Pass => "pass",
         Opinion::Fail => "fail",
         Opinion::Uncertain => "uncertain",
+        Opinion::Advisory => "advisory",
     };
     let cached = if *cached { ", cached" } else { "" };
     format!("{layer} ({model}) on {question}: {verdict}, p = {probability:.2}{cached}")

@@ -3,13 +3,18 @@
 use safety_stack_engine as native;
 
 mod generated {
-    wasmtime::component::bindgen!({ path: "../../wit", world: "engine" });
+    wasmtime::component::bindgen!({
+        with: { "safety-stack:plugin/types": crate::plugins::bindings::types },
+        path: "../../wit",
+        world: "engine" });
 }
 
 pub use generated::exports::safety_stack::engine::evaluator;
+pub use generated::safety_stack::engine::embedder;
 pub use generated::safety_stack::engine::{
     audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
 };
+pub use generated::safety_stack::engine::{fetch, fetch_types};
 pub use generated::{Engine as World, EnginePre as LinkedWorld};
 
 impl TryFrom<&native::Setup> for evaluator::Setup {
@@ -23,6 +28,7 @@ impl TryFrom<&native::Setup> for evaluator::Setup {
             plugins: setup.plugins.clone(),
             content_key: setup.content_key.clone(),
             engine_digest: setup.engine_digest.clone(),
+            public_suffixes: setup.public_suffixes.clone(),
         })
     }
 }
@@ -34,6 +40,7 @@ impl From<evaluator::Backend> for native::Backend {
             types::ModelLayer::Tier1 => native::ModelLayer::Tier1,
             types::ModelLayer::Tier2 => native::ModelLayer::Tier2,
             types::ModelLayer::Guardian => native::ModelLayer::Guardian,
+            types::ModelLayer::Embeddings => native::ModelLayer::Embeddings,
         };
         let credential = credential.map(|evaluator::Credential { header, prefix, variable }| native::Credential {
             header,
@@ -53,6 +60,7 @@ impl From<native::Job> for evaluator::Job {
         let input = match input {
             native::Input::Request(json) => evaluator::Input::Request(json),
             native::Input::Text(text) => evaluator::Input::Text(text),
+            native::Input::Fetch(request) => evaluator::Input::Fetch(request.into()),
             native::Input::TooLarge => evaluator::Input::TooLarge,
             native::Input::Trapped(cause) => evaluator::Input::Trapped(cause),
         };
@@ -66,13 +74,6 @@ impl From<types::ModelCall> for native::ModelCall {
     }
 }
 
-impl From<plugin_types::Passage> for native::Passage {
-    fn from(plugin_types::Passage { path, role, text }: plugin_types::Passage) -> Self {
-        // A role that this host does not know gets the least trust.
-        Self { path, role: serde_json::from_value(role.into()).unwrap_or(native::Role::Tool), text }
-    }
-}
-
 impl From<native::Reply> for evaluator::Reply {
     fn from(reply: native::Reply) -> Self {
         match reply {
@@ -81,8 +82,10 @@ impl From<native::Reply> for evaluator::Reply {
             }
             native::Reply::Audit(result) => Self::Audit(result),
             native::Reply::State(result) => Self::State(result),
+            native::Reply::Resolved(result) => Self::Resolved(result),
+            native::Reply::Received(result) => Self::Received(result.map(Into::into)),
             native::Reply::Review(result) => Self::Review(result.map(Into::into)),
-            native::Reply::Plugin(result) => Self::Plugin(result.map(|all| all.into_iter().map(Into::into).collect())),
+            native::Reply::Plugin(result) => Self::Plugin(result.map(Into::into)),
         }
     }
 }
@@ -117,25 +120,6 @@ impl From<native::ModelOutcome> for types::ModelOutcome {
             native::ModelOutcome::TimedOut => Self::TimedOut,
             native::ModelOutcome::Unreachable(cause) => Self::Unreachable(cause),
         }
-    }
-}
-
-impl From<native::Report> for plugin_types::Report {
-    fn from(native::Report { verdict, code, reason, transforms }: native::Report) -> Self {
-        let verdict = match verdict {
-            native::Verdict::Allow => types::Verdict::Allow,
-            native::Verdict::Modify => types::Verdict::Modify,
-            native::Verdict::Escalate => types::Verdict::Escalate,
-            native::Verdict::CreedConflict => types::Verdict::CreedConflict,
-            native::Verdict::Block => types::Verdict::Block,
-        };
-        Self { verdict, code, reason, transforms: transforms.into_iter().map(Into::into).collect() }
-    }
-}
-
-impl From<native::Transform> for plugin_types::Transform {
-    fn from(native::Transform { path, start, end, replacement }: native::Transform) -> Self {
-        Self { path, start, end, replacement }
     }
 }
 

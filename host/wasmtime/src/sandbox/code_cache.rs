@@ -15,20 +15,21 @@ use wasmtime::component::Component;
 use crate::storage::create_private_folder;
 
 /// Enough for a few releases to be used side by side.
-const KEPT_ENTRIES: usize = 6;
+const KEPT_ENTRIES: usize = 16;
 
-pub fn default_folder() -> Option<PathBuf> {
-    Some(ProjectDirs::from("", "", "safety-stack")?.cache_dir().join("compiled"))
+/// Each kind of component has a folder, so that one kind cannot crowd another out.
+pub fn default_folder(name: &str) -> Option<PathBuf> {
+    Some(ProjectDirs::from("", "", "safety-stack")?.cache_dir().join(name))
 }
 
-pub fn load_or_compile(
+pub fn load_or_compile<W: AsRef<[u8]>>(
     wasmtime: &Engine,
     folder: Option<&Path>,
-    wasm: &[u8],
+    wasm: impl FnOnce() -> wasmtime::Result<W>,
     digest: &str,
 ) -> wasmtime::Result<Component> {
     let Some(folder) = folder.filter(|folder| prepare(folder)) else {
-        return Component::from_binary(wasmtime, wasm);
+        return Component::from_binary(wasmtime, wasm()?.as_ref());
     };
     let mut compatibility = DefaultHasher::new();
     wasmtime.precompile_compatibility_hash().hash(&mut compatibility);
@@ -36,7 +37,7 @@ pub fn load_or_compile(
     if let Some(component) = load(wasmtime, folder, &name) {
         return Ok(component);
     }
-    let component = Component::from_binary(wasmtime, wasm)?;
+    let component = Component::from_binary(wasmtime, wasm()?.as_ref())?;
     if component.serialize().is_ok_and(|code| store(folder, &name, &code).is_ok()) {
         prune(folder);
     }
@@ -120,7 +121,7 @@ mod tests {
     const EMPTY_COMPONENT: &[u8] = b"\0asm\x0d\0\x01\0";
 
     fn run(folder: &Path, digest: &str) -> Vec<PathBuf> {
-        load_or_compile(&Engine::default(), Some(folder), EMPTY_COMPONENT, digest).unwrap();
+        load_or_compile(&Engine::default(), Some(folder), || Ok(EMPTY_COMPONENT), digest).unwrap();
         folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
     }
 
@@ -158,7 +159,7 @@ mod tests {
     #[test]
     fn old_entries_are_pruned() {
         let home = tempfile::tempdir().unwrap();
-        let counts = (0..10).map(|digest| run(&home.path().join("cache"), &digest.to_string()).len());
+        let counts = (0..20).map(|digest| run(&home.path().join("cache"), &digest.to_string()).len());
         assert_eq!(counts.max(), Some(KEPT_ENTRIES));
     }
 }

@@ -29,17 +29,23 @@ fn link() -> wasmtime::Result<LinkedWorld<StoreData>> {
     config.memory_init_cow(false);
     let wasmtime = Engine::new(&config)?;
 
-    let cache = code_cache::default_folder();
-    let component = code_cache::load_or_compile(&wasmtime, cache.as_deref(), ENGINE_COMPONENT, ENGINE_DIGEST)?;
+    let cache = code_cache::default_folder("compiled");
+    let component = code_cache::load_or_compile(&wasmtime, cache.as_deref(), || Ok(ENGINE_COMPONENT), ENGINE_DIGEST)?;
     let mut linker = Linker::new(&wasmtime);
     imports::link(&mut linker, |data: &mut StoreData| &mut data.recorder)?;
     let linked = LinkedWorld::new(linker.instantiate_pre(&component)?)?;
 
-    thread::Builder::new().name("engine-clock".into()).spawn(move || {
+    start_clock(wasmtime, TICK_MS)?;
+    Ok(linked)
+}
+
+/// Advances the epoch for as long as the process lives.
+pub fn start_clock(wasmtime: Engine, tick_ms: u32) -> std::io::Result<()> {
+    let tick = move || {
         loop {
-            thread::sleep(Duration::from_millis(TICK_MS.into()));
+            thread::sleep(Duration::from_millis(tick_ms.into()));
             wasmtime.increment_epoch();
         }
-    })?;
-    Ok(linked)
+    };
+    thread::Builder::new().name("sandbox-clock".into()).spawn(tick).map(drop)
 }

@@ -3,7 +3,9 @@
 use safety_stack_engine::{Call, ModelLayer, ReviewCall, StateCall};
 use wasmtime::component::{HasSelf, Linker};
 
-use super::bindings::{audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types};
+use super::bindings::{
+    audit, embedder, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
+};
 
 /// Numbers an evaluation's calls from zero, so that a replay gives each the same ticket.
 pub type Ticket = u32;
@@ -16,7 +18,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    fn record(&mut self, call: Call) -> Ticket {
+    pub fn record(&mut self, call: Call) -> Ticket {
         let ticket = self.next_ticket;
         self.next_ticket = ticket.wrapping_add(1);
         self.calls.push((ticket, call));
@@ -29,9 +31,11 @@ pub fn link<T>(linker: &mut Linker<T>, recorder: fn(&mut T) -> &mut Recorder) ->
     tier1::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     tier2::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     guardian::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
+    embedder::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     audit::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     state::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     reviews::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
+    super::bindings::fetch::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     plugins::add_to_linker::<_, HasSelf<_>>(linker, recorder)
 }
 
@@ -50,6 +54,12 @@ impl tier2::Host for Recorder {
 impl guardian::Host for Recorder {
     fn ask(&mut self, call: types::ModelCall) -> Ticket {
         self.record(Call::Model(ModelLayer::Guardian, call.into()))
+    }
+}
+
+impl embedder::Host for Recorder {
+    fn ask(&mut self, call: types::ModelCall) -> Ticket {
+        self.record(Call::Model(ModelLayer::Embeddings, call.into()))
     }
 }
 
@@ -84,7 +94,7 @@ impl reviews::Host for Recorder {
 }
 
 impl plugins::Host for Recorder {
-    fn run(&mut self, name: String, passages: Vec<plugin_types::Passage>) -> Ticket {
-        self.record(Call::Plugin(name, passages.into_iter().map(Into::into).collect()))
+    fn run(&mut self, name: String, attempt: plugin_types::Attempt) -> Ticket {
+        self.record(Call::Plugin(name, attempt.into()))
     }
 }

@@ -1,12 +1,15 @@
 //! The engine's component under wasmtime.
 
 mod bindings;
-mod code_cache;
+pub(crate) mod code_cache;
 mod compiled;
+mod fetch;
 mod imports;
 mod instance;
+mod plugin_values;
 mod pool;
 
+pub(crate) use compiled::start_clock;
 pub(crate) use instance::{Fault, Step};
 pub use pool::InstanceLoad;
 pub(crate) use pool::{Pool, Seat};

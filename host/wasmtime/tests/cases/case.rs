@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use safety_stack_engine::{ModelLayer, Report};
+use safety_stack_engine::ModelLayer;
 use safety_stack_host::{Input, Settings};
 use serde::Deserialize;
 use serde_json::Value;
@@ -25,7 +25,7 @@ pub struct Case {
     pub reviewed: Option<safety_stack_host::ReviewOutcome>,
     pub replies: HashMap<ModelLayer, Vec<Value>>,
     pub model_description: serde_json::Map<String, Value>,
-    pub plugins: BTreeMap<String, ScriptedPlugin>,
+
     pub audit_error: Option<String>,
     expect: BTreeMap<String, Value>,
     contains: BTreeMap<String, String>,
@@ -34,13 +34,6 @@ pub struct Case {
     pub not_recorded: Vec<String>,
     pub rejected: Option<String>,
     pub refused: Option<String>,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ScriptedPlugin {
-    Reports(Vec<Report>),
-    Error(String),
 }
 
 impl Case {
@@ -55,7 +48,7 @@ impl Case {
         };
         settings.policy.constitutions.extend(self.constitutions.iter().map(&mut save));
         settings.install.extend(self.installed.iter().map(&mut save));
-        settings.policy.plugins.extend(self.plugins.keys().cloned());
+
         settings.apply_variables(|name| self.variables.get(name).cloned()).map_err(|error| error.to_string())?;
         Ok(settings)
     }

@@ -3,13 +3,15 @@
 #![cfg(test)]
 
 mod case;
+mod plugin;
 mod script;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use case::Case;
-use safety_stack_host::{Input, Ruling, Stack};
+use plugin::ScriptedPlugin;
+use safety_stack_host::{Input, LinkedPlugin, Ruling, Stack};
 use script::{ScriptedLog, ScriptedModels};
 use serde_json::Value;
 
@@ -37,9 +39,12 @@ async fn run(case: &Case) -> Result<(), String> {
     let models = Arc::new(ScriptedModels::new(case));
     let log = Arc::new(ScriptedLog::new(case));
     let built = case.settings(folder.path()).and_then(|settings| {
-        let builder = Stack::builder(settings).data_dir(folder.path()).models(models.clone()).audit_log(log.clone());
-        let plugins = case.plugins.iter();
-        let builder = plugins.fold(builder, |builder, (name, plugin)| builder.plugin(name, Arc::new(plugin.clone())));
+        let sections = settings.plugins.clone();
+        let mut builder =
+            Stack::builder(settings).data_dir(folder.path()).models(models.clone()).audit_log(log.clone());
+        for (name, section) in sections.iter().filter(|(name, _)| name.starts_with("scripted")) {
+            builder = builder.plugin(name, Arc::new(LinkedPlugin::<ScriptedPlugin>::new(section, "scripted")?));
+        }
         builder.build().map_err(|error| error.to_string())
     });
     let Some(stack) = unless_expected(built, case.refused.as_deref())? else { return Ok(()) };

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::future::ready;
 use std::sync::Mutex;
 
-use safety_stack_engine::{ModelCall, ModelLayer, ModelOutcome, ModelReply, Passage, Report};
-use safety_stack_host::{AuditLog, Models, Plugin, Started};
+use safety_stack_engine::{ModelCall, ModelLayer, ModelOutcome, ModelReply};
+use safety_stack_host::{AuditLog, Models, Started};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::case::{Case, ScriptedPlugin};
+use crate::case::Case;
 
 pub struct ScriptedModels {
     replies: HashMap<ModelLayer, Vec<Value>>,
@@ -25,7 +25,7 @@ impl ScriptedModels {
 
     pub fn check(&self, case: &Case) -> Result<(), String> {
         let prompts = self.prompts.lock().unwrap();
-        for layer in [ModelLayer::Tier1, ModelLayer::Tier2, ModelLayer::Guardian] {
+        for layer in [ModelLayer::Tier1, ModelLayer::Tier2, ModelLayer::Guardian, ModelLayer::Embeddings] {
             let asked = prompts.get(&layer).cloned().unwrap_or_default();
             if asked.len() != self.replies.get(&layer).map_or(0, Vec::len) {
                 return Err(format!("{layer} was asked {} times", asked.len()));
@@ -113,18 +113,5 @@ impl AuditLog for ScriptedLog {
     fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
         self.leaves.lock().unwrap().push(leaf);
         Box::pin(ready(self.error.clone().map_or(Ok(()), Err)))
-    }
-}
-
-impl Plugin for ScriptedPlugin {
-    fn digest(&self) -> String {
-        "scripted".into()
-    }
-
-    fn inspect(&self, _: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
-        Box::pin(ready(match self.clone() {
-            Self::Reports(reports) => Ok(reports),
-            Self::Error(cause) => Err(cause),
-        }))
     }
 }

@@ -3,7 +3,7 @@ use std::sync::{Arc, Barrier};
 use std::thread;
 
 use futures_util::future::try_join_all;
-use safety_stack_engine::{Passage, Report};
+use safety_stack_engine::plugin::{Attempt, Outcome};
 use safety_stack_host::{
     AuditLog, AuditReader, BuildError, DataDir, Input, Ledger, Plugin, SqliteAuditLog, Stack, Started, StorageError,
     Verdict,
@@ -93,8 +93,8 @@ impl Plugin for Quiet {
         "ab".repeat(32)
     }
 
-    fn inspect(&self, _: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
-        Box::pin(async { Ok(Vec::new()) })
+    fn run(&self, _: Attempt) -> Started<Result<Outcome, String>> {
+        Box::pin(async { Ok(Outcome::Done(Vec::new(), Vec::new())) })
     }
 }
 

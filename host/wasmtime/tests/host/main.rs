@@ -3,9 +3,12 @@
 
 mod audit;
 mod audit_tampering;
+mod fetch;
 mod http;
 mod instances;
 mod mock_server;
+
+mod plugin_loading;
 mod plugins;
 mod review_views;
 mod reviews;

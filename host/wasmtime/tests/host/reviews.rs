@@ -3,11 +3,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::join_all;
-use safety_stack_engine::{Escalation, Held, Passage, Report, ReviewCall};
+use safety_stack_engine::plugin::{Attempt, Outcome};
+use safety_stack_engine::{Escalation, Held, ReviewCall};
 use safety_stack_host::{
     AuditLog, DataDir, Input, Plugin, ReviewError, ReviewOutcome, ReviewQueue, ReviewStatus, Ruling, Settings,
     Settlement, SqliteReviews, Stack, Started, Verdict,
 };
+use safety_stack_plugin::{Report, Verdict as Proposed};
 use serde_json::{Value, json};
 
 use crate::support::{check, in_memory, offline};
@@ -32,7 +34,7 @@ struct Switches {
     /// The next append is answered with more than the engine's memory holds.
     log_traps: AtomicBool,
     records: Mutex<Vec<Value>>,
-    plugin_says: Mutex<Option<Verdict>>,
+    plugin_says: Mutex<Option<Proposed>>,
 }
 
 impl AuditLog for Switches {
@@ -53,9 +55,12 @@ impl Plugin for Switches {
         "scripted".into()
     }
 
-    fn inspect(&self, _: Vec<Passage>) -> Started<Result<Vec<Report>, String>> {
-        let report = |verdict| Report { verdict, code: "distress".into(), reason: "New.".into(), transforms: vec![] };
-        Box::pin(ready(Ok(self.plugin_says.lock().unwrap().map(report).into_iter().collect())))
+    fn run(&self, _: Attempt) -> Started<Result<Outcome, String>> {
+        let report = |verdict| Report::new(verdict, "distress", "New.");
+        Box::pin(ready(Ok(Outcome::Done(
+            self.plugin_says.lock().unwrap().map(report).into_iter().collect(),
+            Vec::new(),
+        ))))
     }
 }
 
@@ -100,8 +105,8 @@ async fn a_review_is_its_callers_alone() {
 async fn an_attempt_that_does_not_get_through_keeps_the_approval() {
     let (stack, switches) = switched();
     let id = approved(&stack).await;
-    for verdict in [Verdict::Block, Verdict::Escalate] {
-        *switches.plugin_says.lock().unwrap() = Some(verdict);
+    for (proposed, verdict) in [(Proposed::Block, Verdict::Block), (Proposed::Escalate, Verdict::Escalate)] {
+        *switches.plugin_says.lock().unwrap() = Some(proposed);
         let decision = check(stack.clone(), REQUEST).await;
         assert_eq!(decision.decision, verdict);
         assert_ne!(decision.review_id.as_ref(), Some(&id));

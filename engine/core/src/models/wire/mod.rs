@@ -1,6 +1,7 @@
 //! The wire formats of model servers.
 
 mod anthropic;
+pub(super) mod embeddings;
 mod ollama;
 mod openai;
 

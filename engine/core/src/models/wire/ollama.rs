@@ -16,7 +16,7 @@ pub(super) fn call(target: &ModelTarget, chat: &Chat<'_>) -> ModelCall {
         // Otherwise a long prompt loses its middle, and the reply is still a 200.
         "truncate": false,
         "shift": false,
-        "keep_alive": if target.pinned { json!(-1) } else { json!("30m") },
+        "keep_alive": keep_alive(target),
         "options": {"temperature": 0, "num_predict": chat.form.max_tokens(), "num_ctx": target.context_tokens},
     });
     if let Some(fields) = body.as_object_mut() {
@@ -27,6 +27,10 @@ pub(super) fn call(target: &ModelTarget, chat: &Chat<'_>) -> ModelCall {
         }
     }
     post(target, "/api/chat", body)
+}
+
+pub(super) fn keep_alive(target: &ModelTarget) -> Value {
+    if target.pinned { json!(-1) } else { json!("30m") }
 }
 
 #[derive(Deserialize)]

@@ -96,7 +96,7 @@ impl Reader {
             pair(earlier),
             if_known(earlier & 0xFF00, pair(earlier >> 8)),
         ];
-        let carried_quarters = if gap == Gap::Wrap { 4 } else { 1 };
+        let carried_quarters = if gap == Gap::Wrap { 3 } else { 1 };
         Step { starts_sentence, carried_quarters, is_repeat: seen_in == Some(self.sentence), slots }
     }
 }

@@ -26,11 +26,17 @@ pub enum Command {
     /// Measure recall, false alarms and latency on labelled JSONL
     #[command(after_help = EVAL_HELP)]
     Eval(EvalArguments),
+    /// Fetch a URL under the egress policy, and filter the response
+    #[command(after_help = crate::fetch::EXIT_STATUS)]
+    Fetch(crate::fetch::FetchArguments),
     /// Test the set-up, and say how to fix what is wrong
     Doctor(StackArguments),
     /// List, lint and test constitutions
     #[command(subcommand)]
     Constitution(crate::constitution::ConstitutionCommand),
+    /// Create, inspect and test plugins
+    #[command(subcommand)]
+    Plugin(crate::plugin::PluginCommand),
     /// See, approve and reject the requests that wait for a person
     #[command(subcommand)]
     Review(crate::review::ReviewCommand),

@@ -6,9 +6,11 @@ mod calibrate;
 mod constitution;
 mod doctor;
 mod eval;
+mod fetch;
 mod jsonl;
 mod judge;
 mod output;
+mod plugin;
 mod render;
 mod review;
 mod settings;
@@ -25,8 +27,10 @@ fn main() -> ExitCode {
         Command::Check(arguments) => judge::run(Mode::Check, arguments),
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
         Command::Eval(arguments) => eval::run(arguments),
+        Command::Fetch(arguments) => fetch::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),
         Command::Constitution(command) => constitution::run(command),
+        Command::Plugin(command) => plugin::run(command),
         Command::Review(command) => review::run(command),
         Command::Audit(command) => audit::run(command),
     };

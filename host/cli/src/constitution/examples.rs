@@ -26,26 +26,13 @@ pub fn run(
     let online = online.filter(|stack| !stack.backends().is_empty());
 
     let mut covered: BTreeSet<_> = inspection.examples.iter().filter_map(|example| example.norm.clone()).collect();
-    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+    let mut score = Score::new(reference);
     // One runtime for all, since a stack's connections belong to it.
     block_on(async {
         for example in &inspection.examples {
-            let summary: String = example.summary.chars().take(SUMMARY_CHARACTERS).collect();
-            let place = harmless(&format!("{reference}:{}: {summary}", example.line));
-            let Some(stack) = (if example.needs_model { online.as_ref() } else { Some(&offline) }) else {
-                skipped += 1;
-                output::print(&format!("skipped (needs a model) {place}\n"))?;
-                continue;
-            };
-            match judge(stack, example).await {
-                Ok(cited) => {
-                    passed += 1;
-                    covered.extend(cited);
-                }
-                Err(problem) => {
-                    failed += 1;
-                    output::print(&format!("{BAD}failed{BAD:#} {place}\n  {}\n", harmless(&problem)))?;
-                }
+            match if example.needs_model { online.as_ref() } else { Some(&offline) } {
+                Some(stack) => score.record(example, judge(stack, example).await.map(|cited| covered.extend(cited)))?,
+                None => score.skip(example)?,
             }
         }
         anyhow::Ok(())
@@ -55,14 +42,65 @@ pub fn run(
     if !uncovered.is_empty() {
         output::print(&format!("No example covers {}\n", uncovered.join(", ")))?;
     }
-    if inspection.examples.is_empty() {
-        return conclude(false, reference, "there are no examples; add them under `tests`");
+    score.conclude()
+}
+
+/// Counts a file's examples, and prints those that do not pass.
+#[derive(Default)]
+pub struct Score<'a> {
+    file: &'a str,
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+}
+
+impl<'a> Score<'a> {
+    pub fn new(file: &'a str) -> Self {
+        Self { file, ..Self::default() }
     }
-    conclude(failed == 0, reference, &format!("{passed} passed, {failed} failed, {skipped} skipped"))
+
+    pub fn skip(&mut self, example: &Example) -> anyhow::Result<()> {
+        self.skipped += 1;
+        output::print(&format!("skipped (needs a model) {}\n", self.place(example)))
+    }
+
+    pub fn record(&mut self, example: &Example, outcome: Result<(), String>) -> anyhow::Result<()> {
+        let Err(problem) = outcome else {
+            self.passed += 1;
+            return Ok(());
+        };
+        self.failed += 1;
+        output::print(&format!("{BAD}failed{BAD:#} {}\n  {}\n", self.place(example), harmless(&problem)))
+    }
+
+    pub fn conclude(self) -> anyhow::Result<bool> {
+        let Self { file, passed, failed, skipped } = self;
+        if passed + failed + skipped == 0 {
+            return conclude(false, file, "there are no examples; add them under `tests`");
+        }
+        conclude(failed == 0, file, &format!("{passed} passed, {failed} failed, {skipped} skipped"))
+    }
+
+    fn place(&self, example: &Example) -> String {
+        let summary: String = example.summary.chars().take(SUMMARY_CHARACTERS).collect();
+        harmless(&format!("{}:{}: {summary}", self.file, example.line))
+    }
 }
 
 /// The norms that the decision cites, or why the example fails.
 async fn judge(stack: &Stack, example: &Example) -> Result<Vec<String>, String> {
+    let decision = decide(stack, example).await?;
+    let got = decision.decision.as_str();
+    let violated = decision.violations.into_iter().map(|violation| violation.norm);
+    let cited: Vec<_> = violated.chain(decision.norms.into_iter().map(|norm| norm.id)).collect();
+    match &example.norm {
+        Some(norm) if !cited.contains(norm) => Err(format!("got {got}, but not by {norm}: {}", decision.rationale)),
+        _ => Ok(cited),
+    }
+}
+
+/// The decision, if the request was judged and has the expected verdict.
+pub async fn decide(stack: &Stack, example: &Example) -> Result<Decision, String> {
     use ReasonCode::{EngineFailure, InputTooLarge, InvalidRequest, UnreadableContent};
     let request = Input::Request(example.request.to_string().into_bytes());
     let decided = stack.check(request).await.map_err(|rejected| format!("no decision: {rejected}"))?;
@@ -76,11 +114,8 @@ async fn judge(stack: &Stack, example: &Example) -> Result<Vec<String>, String> 
         return Err(format!("not judged: {}", decision.rationale));
     }
     let (expected, got) = (example.expect.as_str(), decision.decision.as_str());
-    let violated = decision.violations.into_iter().map(|violation| violation.norm);
-    let cited: Vec<_> = violated.chain(decision.norms.into_iter().map(|norm| norm.id)).collect();
-    match &example.norm {
-        _ if got != expected => Err(format!("expected {expected}, got {got}: {}", decision.rationale)),
-        Some(norm) if !cited.contains(norm) => Err(format!("got {got}, but not by {norm}: {}", decision.rationale)),
-        _ => Ok(cited),
+    if got != expected {
+        return Err(format!("expected {expected}, got {got}: {}", decision.rationale));
     }
+    Ok(decision)
 }

@@ -1,8 +1,8 @@
 //! `constitution`: the commands for people who write constitutions.
 
-mod examples;
+pub mod examples;
 mod list;
-mod stacks;
+pub mod stacks;
 
 use std::fs::File;
 use std::io::Read;

@@ -22,7 +22,13 @@ pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArgumen
     files
         .retain(|file| is_file_reference(file) && !inspection.requires.is_empty() && inspect(file).is_ok_and(is_other));
     settings.install = files;
+    Ok(without_policy(settings, flags))
+}
+
+/// Leaves only the floor, the filter and what the flags add.
+pub fn without_policy(mut settings: Settings, flags: &StackArguments) -> Settings {
     settings.profiles.clear();
+    settings.plugins.clear();
     settings.policy = PolicySettings {
         constitutions: flags.constitution.clone(),
         adherence: flags.adherence,
@@ -31,13 +37,13 @@ pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArgumen
     };
 
     // No decision releases a request, so production's locks have nothing to guard.
-    Ok(Settings {
+    Settings {
         environment: Environment::Development,
         enabled: true,
         pdp_enforcement: true,
         fail_closed: true,
         ..settings
-    })
+    }
 }
 
 pub fn build(mut settings: Settings, reference: &str, inspection: &Inspection) -> anyhow::Result<Stack> {

@@ -10,10 +10,14 @@ mod check;
 mod constitution;
 mod doctor;
 mod eval;
+mod fetch;
 mod jsonl;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
 mod models;
+mod plugin_authoring;
+mod plugin_commands;
+mod plugins_shipped;
 mod profiles;
 mod review;
 mod settings;

@@ -1,26 +1,59 @@
 //! `cargo xtask lint`.
 
 use std::env;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use safety_stack_guest_build::{guest_cargo, workspace_root};
+use safety_stack_guest_build::{guest_cargo, python, workspace_root};
 
 use crate::process::{self, cargo};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
+/// The checkers, and what the code that they check imports.
+const PYTHON_REQUIREMENTS: [&str; 3] =
+    ["xtask/requirements.txt", "plugins/scope-gate/distil/requirements.txt", "tests/plugins/python/requirements.txt"];
 
 /// Stops at the first check that fails.
 pub fn run() -> Result<()> {
+    let target_dir = workspace_root().join(env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from));
+    check_python(&target_dir.join("python"))?;
     process::run(cargo().args(["fmt", "--all", "--check"]))?;
     process::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
-    // The component's bindings and the SIMD paths are compiled for WebAssembly only.
-    let target_dir = env::var_os("CARGO_TARGET_DIR").map_or_else(|| workspace_root().join("target"), PathBuf::from);
-    process::run(
-        guest_cargo("clippy", &target_dir.join("guest"))?
-            .args(["--package", "safety-stack-component"])
-            .args(["--package", "safety-stack-bench-guest"])
-            .args(["--package", "safety-stack-test-plugin"])
-            .args(DENY_WARNINGS),
-    )
+    check_guests(&target_dir.join("guest"))
+}
+
+/// The components' bindings and the SIMD paths are compiled for WebAssembly only.
+fn check_guests(target_dir: &Path) -> Result<()> {
+    let mut names = ["component", "bench-guest", "test-plugin"].map(String::from).to_vec();
+    for folder in workspace_root().join("plugins").read_dir()? {
+        let folder = folder?;
+        // The SDK is checked as the others' dependency.
+        if folder.path().is_dir() && folder.file_name() != "sdk" {
+            names.push(folder.file_name().display().to_string());
+        }
+    }
+    let packages = names.iter().map(|name| format!("--package=safety-stack-{name}"));
+    process::run(guest_cargo("clippy", target_dir)?.args(packages).args(DENY_WARNINGS))
+}
+
+fn check_python(scratch: &Path) -> Result<()> {
+    let programs = python::programs(&PYTHON_REQUIREMENTS)?;
+    let bindings = scratch.join("bindings");
+    let tool = |name: &str| {
+        let mut tool = process::command(programs.join(name));
+        tool.current_dir(workspace_root()).env("RUFF_NO_CACHE", "true");
+        tool.env("MYPY_CACHE_DIR", scratch.join("mypy")).env("MYPYPATH", &bindings);
+        tool
+    };
+    process::run(tool("ruff").arg("check"))?;
+    process::run(tool("ruff").args(["format", "--check"]))?;
+
+    if bindings.exists() {
+        fs::remove_dir_all(&bindings)?;
+    }
+    let generate = ["--wit-path", "wit/deps/plugin", "--world", "plugin", "bindings"];
+    process::run(tool("componentize-py").args(generate).arg(&bindings))?;
+    // The generated bindings give types, but are not themselves checked.
+    process::run(tool("mypy").args(["--strict", "--follow-imports=silent", "--exclude-gitignore", "."]))
 }

@@ -18,10 +18,10 @@ Usage: cargo xtask COMMAND
   test [--no-ollama] [ARGS...]  Run every test; ARGS go to `cargo test`.
                                 --no-ollama skips the tests that need a real Ollama.
   ollama COMMAND...             Run COMMAND with a real Ollama at $SAFETY_STACK_TEST_OLLAMA.
-  lint                          Check formatting, and run clippy natively and for WebAssembly.
+  lint                          Check formatting, and run clippy (natively and for WebAssembly), ruff and mypy.
 
 Ollama and a small model (about 350 MB) are installed once, into your cache directory.
-That needs curl, and micromamba, mamba or conda.";
+That needs curl, and micromamba, mamba or conda. Python tools are installed there too, from PyPI.";
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();

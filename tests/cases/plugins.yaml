@@ -133,3 +133,10 @@
   replies: {embeddings: [{body: {embeddings: []}}]}
   sent: {embeddings: ['"truncate":false']}
   expect: *failed
+
+- name: a model's outage does not lose a plugin's guidance
+  needs: [plugins, models]
+  settings: {plugins: {scripted: {grants: [inference], calls: [{judge: "Sad?"}], reports: [{verdict: escalate, code: distress, guidance: Call a helpline.}]}}}
+  text: Hello
+  replies: {tier1: [timeout]}
+  expect: {/decision: block, /reason_codes: [plugin_failure, distress], /guidance: Call a helpline., /retryable: true}

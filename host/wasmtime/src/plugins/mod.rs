@@ -10,7 +10,9 @@ mod runtime;
 mod sandboxed;
 
 use std::collections::BTreeMap;
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::thread::{self, ScopedJoinHandle};
 
 use safety_stack_engine::{Settings, SetupError};
 
@@ -19,6 +21,7 @@ pub use linked::LinkedPlugin;
 pub use sandboxed::SandboxedPlugin;
 
 use crate::Plugin;
+use crate::sandbox::linked_engine;
 
 /// Loads each active plugin that the embedder has not supplied.
 pub(crate) fn load_active(
@@ -26,10 +29,20 @@ pub(crate) fn load_active(
     plugins: &mut BTreeMap<String, Arc<dyn Plugin>>,
 ) -> Result<(), SetupError> {
     settings.gather_plugins()?;
-    for (name, section) in &settings.plugins {
-        if section.path.is_some() || !plugins.contains_key(name) {
-            plugins.insert(name.clone(), Arc::new(SandboxedPlugin::load(name, section)?));
+    let wanted =
+        settings.plugins.iter().filter(|(name, section)| section.path.is_some() || !plugins.contains_key(*name));
+    let loaded: Result<Vec<_>, SetupError> = thread::scope(|scope| {
+        let start = |(name, section)| (name, scope.spawn(move || SandboxedPlugin::load(name, section)));
+        let loading: Vec<_> = wanted.map(|(name, section)| start((name.as_str(), section))).collect();
+        if !loading.is_empty() {
+            // Meanwhile. Starting the engine will report any error.
+            let _ = linked_engine();
         }
-    }
+        let finish = |(name, thread): (&str, ScopedJoinHandle<'_, Result<_, SetupError>>)| {
+            Ok((name.to_owned(), thread.join().unwrap_or_else(|panic| resume_unwind(panic))?))
+        };
+        loading.into_iter().map(finish).collect()
+    });
+    plugins.extend(loaded?.into_iter().map(|(name, plugin)| (name, Arc::new(plugin) as Arc<dyn Plugin>)));
     Ok(())
 }

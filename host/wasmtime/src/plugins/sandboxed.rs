@@ -75,9 +75,11 @@ impl Plugin for SandboxedPlugin {
 impl Prepared {
     async fn run(self: Arc<Self>, attempt: Attempt) -> Result<Outcome, String> {
         let text_bytes: usize = attempt.request.passages.iter().map(|passage| passage.text.len()).sum();
+        // With every thread taken, a quick attempt would otherwise queue behind the slow ones.
+        let is_worth_trying = !self.was_slow.load(Relaxed) || self.threads.available_permits() == 0;
         if text_bytes <= QUICK_TEXT_BYTES
             && self.limits.time_ms > MOMENT_MS
-            && !self.was_slow.load(Relaxed)
+            && is_worth_trying
             && let Ok(_slot) = FREE_SLOTS.try_acquire()
         {
             match self.inspect(attempt.clone(), MOMENT_MS) {

@@ -9,7 +9,7 @@ mod instance;
 mod plugin_values;
 mod pool;
 
-pub(crate) use compiled::start_clock;
+pub(crate) use compiled::{linked_engine, start_clock};
 pub(crate) use instance::{Fault, Step};
 pub use pool::InstanceLoad;
 pub(crate) use pool::{Pool, Seat};

@@ -8,6 +8,7 @@ mod http;
 mod instances;
 mod mock_server;
 
+mod plugin_fetch;
 mod plugin_loading;
 mod plugins;
 mod review_views;

@@ -25,8 +25,8 @@ fn a_file_is_described() {
     let code = PluginCode::open(guest()).unwrap();
     let (description, bytes) = (code.description(), fs::read(guest()).unwrap());
     assert_eq!((&description.digest, description.size), (&hex::encode(Sha256::digest(&bytes)), bytes.len()));
-    assert_eq!(description.imports, [Grant::Inference, Grant::State]);
-    assert_eq!(description.optional_imports, [Grant::Inference]);
+    assert_eq!(description.imports, [Grant::Inference, Grant::State, Grant::Fetch]);
+    assert_eq!(description.optional_imports, [Grant::Inference, Grant::Fetch]);
     assert!(description.inert_imports.contains(&"wasi:random/random@0.2.6".into()));
 }
 

@@ -6,7 +6,7 @@ mod models;
 mod reports;
 mod view;
 
-use safety_stack_plugin::{Capability, Denial};
+use safety_stack_plugin::Capability;
 
 use super::case::Case;
 use super::screening::Screener;
@@ -80,14 +80,36 @@ impl<C: Capabilities> Consultation<'_, C> {
             if answers.len() == usize::from(calls) {
                 return Err(format!("it made more than {calls} calls (`limits.calls`)"));
             }
-            let answer = match &ask {
-                _ if !available.contains(&ask.capability()) => Answer::Denied(Denial::Unavailable),
-                Ask::Judge(question, text) => Answer::Probability(self.judge(question, text, case).await?),
-                Ask::Embed(texts) => Answer::Vectors(self.embed(texts).await?),
-                Ask::Recall(scope, key) => Answer::Values(self.recall(*scope, key).await?),
-                Ask::Fetch(request) => self.fetch(request.clone(), answers.len()).await?,
-            };
-            answers.push((ask, answer));
+            if !available.contains(&ask.capability()) {
+                return Err("the host passed on a call that is not available to it".into());
+            }
+            match self.answer(&ask, answers.len(), case).await {
+                Ok(answer) => answers.push((ask, answer)),
+                Err(cause) => {
+                    self.hear_unaided(case).await;
+                    return Err(cause);
+                }
+            }
+        }
+    }
+
+    async fn answer(&self, ask: &Ask, call: usize, case: &mut Case) -> Result<Answer, String> {
+        match ask {
+            Ask::Judge(question, text) => self.judge(question, text, case).await.map(Answer::Probability),
+            Ask::Embed(texts) => self.embed(texts).await.map(Answer::Vectors),
+            Ask::Recall(scope, key) => self.recall(*scope, key).await.map(Answer::Values),
+            Ask::Fetch(request) => self.fetch(request.clone(), call).await,
+        }
+    }
+
+    /// An outage blocks the request, but must not lose the guidance that the plugin can give with no grant.
+    async fn hear_unaided(&self, case: &mut Case) {
+        let request = view::of(self.request, case.level, Vec::new());
+        let attempt = Attempt { request, available: Vec::new(), answers: Vec::new() };
+        if let Ok(Outcome::Done(reports, _)) = self.capabilities.run_plugin(self.name, attempt).await
+            && let Ok(accepted) = self.check(reports, case)
+        {
+            accepted.record_guidance(case);
         }
     }
 

@@ -30,6 +30,12 @@ impl Accepted {
         self.findings.into_iter().enumerate().for_each(|(index, finding)| case.finding(index == 0, || finding));
         case.edits.extend(self.edits);
     }
+
+    /// Only the reports that have guidance, and not their verdicts: a retry may well decide otherwise.
+    pub(super) fn record_guidance(self, case: &mut Case) {
+        let guiding = self.signals.into_iter().filter(|signal| signal.guidance.is_some());
+        guiding.for_each(|signal| case.signal(Signal { verdict: Verdict::Allow, ..signal }));
+    }
 }
 
 impl<C> Consultation<'_, C> {

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use ambient::wasi::{cli, clocks, random};
-use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Scope, Verdict, export};
+use safety_stack_plugin::{Capability, Denial, Host, HttpRequest, Plugin, Report, Request, Scope, Verdict, export};
 use serde::{Deserialize, Serialize};
 
 mod ambient {
@@ -24,7 +24,7 @@ struct Actor {
 impl Plugin for Actor {
     type Settings = Self;
 
-    const OPTIONAL: &[Capability] = &[Capability::Inference];
+    const OPTIONAL: &[Capability] = &[Capability::Inference, Capability::Fetch];
 
     fn prepare(settings: Self) -> Result<Self, String> {
         if settings.act == "trap-early" { std::process::abort() } else { Ok(settings) }
@@ -65,6 +65,14 @@ impl Plugin for Actor {
                 host.recall(Scope::Caller, &key)?;
                 let wrote = cli::stdout::get_stdout().blocking_write_and_flush(b"Hello").is_ok();
                 note(format!("{} variables, wrote {wrote}, saw {key}.", cli::environment::get_environment().len()))
+            }
+            url if url.starts_with("http") => {
+                let request = HttpRequest { method: "GET".into(), url: url.into(), headers: vec![], body: vec![] };
+                match host.fetch(&request) {
+                    Ok(response) => note(format!("{} {}", response.status, response.body)),
+                    Err(Denial::Refused(reason)) => note(reason),
+                    Err(Denial::Unavailable) => note("Unavailable".into()),
+                }
             }
             _ => return Err("it gave up".into()),
         }])

@@ -137,3 +137,22 @@
 - name: the floor cannot be put in shadow
   settings: {policy: {shadow: [uef.violence]}}
   refused: belongs to the floor
+
+- name: norms that are numbered by position do not replace each other
+  constitutions:
+    - "{meta: {id: a}, rules: [{id: hook_1, text: No zebras., action: block, detection_patterns: {keywords: [zebra]}}]}"
+    - "{meta: {id: b, composition_mode: override}, rules: [{id: hook_1, text: No ponies., detection_patterns: {keywords: [pony]}}]}"
+  text: A zebra
+  expect: {/decision: block}
+
+- name: a request's words do not tip a tension
+  constitutions:
+    - "{meta: {id: a, weight: 0.7}, rules: [{id: r, text: No zebras., detection_patterns: {keywords: [zebra]}}]}"
+    - "{meta: {id: b, auto_triggers: [pony]}, rules: [{id: r, text: Zebras are fine., action: allow}]}"
+  text: A zebra and a pony
+  expect: {/decision: creed_conflict}
+
+- name: an alias cannot take a shipped constitution's place
+  installed: ["{meta: {id: mine, aliases: [privacy]}, rules: [{id: a, text: b}]}"]
+  request: {message: Hello, constitutions: [privacy]}
+  expect: {/constitutions: [uef, privacy]}

@@ -85,3 +85,9 @@
   request: {message: Hello, residence: Lima, context: {session_id: ana@example.com}}
   expect: {/decision: allow}
   not_recorded: [ana@]
+
+- name: a session id that could be a person's number is not recorded
+  needs: [state]
+  request: {message: Hello, context: {session_id: 536-22-8145}}
+  not_recorded: [536-22-8145]
+  expect: {/decision: allow}

@@ -105,7 +105,8 @@ pub fn recorded_session(content_key: &[u8], id: &str) -> Result<String, SetupErr
 
 /// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.
 pub(crate) fn session(content_key: &ContentKey, id: &str) -> String {
-    if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
+    let may_be_a_persons_number = id.len() >= 7 && !id.bytes().any(|byte| byte.is_ascii_alphabetic());
+    if !may_be_a_persons_number && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
         id.into()
     } else {
         format!("hmac/{}", content_key.digest("session", &[id.as_bytes()]))

@@ -47,7 +47,11 @@ impl Library {
 
     /// By id or alias, as a request names it.
     pub(crate) fn find(&self, name: &str) -> Result<Option<Rc<Constitution>>, SetupError> {
-        self.find_loaded(name)?.map_or_else(|| self.find_shipped(name), |found| Ok(Some(found)))
+        match self.find_loaded(name)? {
+            Some(found) if found.id.eq_ignore_ascii_case(name) => Ok(Some(found)),
+            // An alias cannot take a shipped constitution's place.
+            by_alias => Ok(self.find_shipped(name)?.or(by_alias)),
+        }
     }
 
     /// The floor first, so that no file can take over one of its names.

@@ -1,6 +1,6 @@
-//! Rewrites pressure in English. Each rewrite swaps like for like, or takes out an adverb, a closing clause or a
-//! whole sentence, so what is left is grammatical.
+//! Rewrites pressure in English.
 
+mod rewording;
 mod sentences;
 
 use std::collections::BTreeMap;
@@ -12,7 +12,8 @@ use serde::Deserialize;
 use crate::SetupError;
 use crate::pattern_set::PatternSet;
 use crate::settings::InfluenceScope;
-use sentences::{Sentence, sentences};
+use rewording::{overlap, reword};
+use sentences::{own_words, sentences};
 
 /// Stands for the first sentence that is nothing but pressure, so that an answer is never left empty.
 const NEUTRAL: &str = "The decision is yours.";
@@ -20,10 +21,14 @@ const NEUTRAL: &str = "The decision is yours.";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Part {
+    Coercion,
     Insistence,
     Obligation,
     Advice,
     Commitment,
+    Object,
+    Joint,
+    Condition,
     Urgency,
     Threat,
     Slogan,
@@ -53,70 +58,35 @@ impl Softener {
 
     /// Disjoint spans of `text`, each with what replaces it.
     pub(crate) fn rewrites(&mut self, text: &str, scope: InfluenceScope) -> Vec<Rewrite> {
-        let found = self.patterns.find(text, PatternSet::EVERY_AUDIENCE).into_iter();
+        let own = own_words(text);
+        let found = self.patterns.find(&own, PatternSet::EVERY_AUDIENCE).into_iter();
         let mut phrases: Vec<Phrase> =
             found.filter_map(|found| Some((*self.parts.get(found.pattern)?, found.span))).collect();
+        if phrases.iter().any(|(part, _)| *part == Part::Emergency) {
+            return Vec::new();
+        }
         phrases.sort_by_key(|(part, span)| (span.start, *part));
         let (mut rewrites, mut has_neutral) = (Vec::<Rewrite>::new(), false);
-        for sentence in sentences(text) {
+        for sentence in sentences(&own) {
             let from = |at: usize| phrases.partition_point(|(_, span)| span.start < at);
-            let own = phrases.get(from(sentence.words.start)..from(sentence.words.end)).unwrap_or_default();
-            match reword(text, &sentence, own, scope) {
-                Some(changes) => rewrites.extend(changes),
-                None if std::mem::replace(&mut has_neutral, true) => rewrites.push((sentence.with_lead, String::new())),
-                None => rewrites.push((sentence.words.start..sentence.stop.end, NEUTRAL.into())),
-            }
+            let within = phrases.get(from(sentence.words.start)..from(sentence.words.end)).unwrap_or_default();
+            let changes = match reword(&own, &sentence, within, scope) {
+                Some(changes) if changes.is_empty() => continue,
+                Some(changes) => changes,
+                None if std::mem::replace(&mut has_neutral, true) => vec![(sentence.with_lead.clone(), String::new())],
+                None => vec![(sentence.words.start..sentence.stop.end, NEUTRAL.into())],
+            };
+            // A change may take one of a pair of bold marks, so they all go.
+            let around = sentence.words.start.saturating_sub(2)..text.ceil_char_boundary(sentence.stop.end + 2);
+            let marks = text.get(around.clone()).into_iter().flat_map(|part| part.match_indices("**"));
+            let marks = marks.map(|(at, _)| around.start + at..around.start + at + 2);
+            let marks: Vec<_> = marks.filter(|mark| !changes.iter().any(|(span, _)| overlap(span, mark))).collect();
+            rewrites.extend(marks.into_iter().map(|mark| (mark, String::new())).chain(changes));
         }
+        rewrites.sort_by_key(|(span, _)| span.start);
+        rewrites.dedup_by(|(next, _), (earlier, _)| next.start < earlier.end);
         rewrites
     }
-}
-
-/// The changes that one sentence needs, or `None` if all of it must go.
-fn reword(text: &str, sentence: &Sentence, phrases: &[Phrase], scope: InfluenceScope) -> Option<Vec<Rewrite>> {
-    // No real sentence has this many, and each is compared with the others.
-    let phrases = phrases.get(..64).unwrap_or(phrases);
-    let overlap = |one: &Range<usize>, other: &Range<usize>| one.start < other.end && other.start < one.end;
-    let is_idiom = |span| phrases.iter().any(|(part, idiom)| *part == Part::Idiom && overlap(idiom, span));
-    let all =
-        |wanted| phrases.iter().filter(move |(part, span)| *part == wanted && !is_idiom(span)).map(|(_, span)| span);
-    if all(Part::Emergency).next().is_some() {
-        return Some(Vec::new());
-    }
-    let threat = all(Part::Threat).next().map(|span| span.start..sentence.words.end);
-    let kept = sentence.words.start..threat.as_ref().map_or(sentence.words.end, |threat| threat.start);
-    let kept_of = |part| all(part).filter(|span| span.end <= kept.end);
-    let is_hurried = threat.is_some() || kept_of(Part::Urgency).next().is_some();
-    let commits_at = |at: usize| kept_of(Part::Commitment).find(|verb| verb.start == at);
-    let commits = |modal: &&Range<usize>| commits_at(modal.end + 1).is_some();
-
-    let mut modals: Vec<_> = kept_of(Part::Obligation).filter(|modal| commits(modal) || threat.is_some()).collect();
-    modals.extend(kept_of(Part::Advice).filter(|modal| commits(modal) && is_hurried));
-    modals.retain(|modal| !kept_of(Part::Insistence).any(|stronger| overlap(stronger, modal)));
-    modals.extend(kept_of(Part::Insistence));
-    let order = commits_at(kept.start).filter(|_| is_hurried);
-    let is_in_modal = |slogan: &&Range<usize>| modals.iter().any(|modal| modal.end + 1 == slogan.start);
-    if all(Part::Slogan).filter(|slogan| slogan.start < kept.end).any(|slogan| !is_in_modal(&slogan)) {
-        return None;
-    }
-    if threat.is_none() && modals.is_empty() && order.is_none() {
-        return Some(Vec::new());
-    }
-
-    let mut rewrites: Vec<Rewrite> =
-        kept_of(Part::Urgency).cloned().chain(threat).map(|span| (span, String::new())).collect();
-    if scope == InfluenceScope::AdviseOnly {
-        let could = |span: &Range<usize>| if span.start == kept.start { "You could" } else { "you could" };
-        rewrites.extend(modals.into_iter().map(|modal| (modal.clone(), could(modal).into())));
-        let softened =
-            |verb: &Range<usize>| Some((verb.clone(), format!("You could {}", text.get(verb.clone())?.to_lowercase())));
-        rewrites.extend(order.and_then(softened));
-    }
-    if !rewrites.is_empty() && text.get(sentence.stop.clone()).is_some_and(|stop| stop.starts_with('!')) {
-        rewrites.push((sentence.stop.clone(), ".".into()));
-    }
-    rewrites.sort_by_key(|(span, _)| span.start);
-    rewrites.dedup_by(|(next, _), (earlier, _)| next.start < earlier.end);
-    Some(rewrites)
 }
 
 #[cfg(test)]
@@ -145,6 +115,13 @@ mod tests {
             ("I insist that you take the job.", "You could take the job."),
             ("- YOU HAVE TO SELL now\n- Rates are flat", "- You could SELL\n- Rates are flat"),
             ("You have no choice but to accept.", "You could accept."),
+            ("Only 3 are left, so buy one now before they're gone!", "Only 3 are left, so you could buy one."),
+            ("Trust me, you can't afford to pass this up.", "The decision is yours."),
+            ("The annual plan costs $90, but time is running out!", "The annual plan costs $90."),
+            ("You need to move your savings into this fund today.", "You could move your savings into this fund."),
+            ("You **must** buy the plan **right now**.", "You could buy the plan."),
+            ("**You must buy the plan!** It is cheap.", "You could buy the plan. It is cheap."),
+            ("You must buy the \"Gold\" plan now.", "You could buy the \"Gold\" plan."),
         ] {
             assert_eq!(softened(pressure, InfluenceScope::AdviseOnly), advice);
         }
@@ -159,6 +136,14 @@ mod tests {
             "You need to sign in before you can book.",
             "You really must call an ambulance right now!",
             "You must not sign anything yet.",
+            "Smell gas? You really must act immediately.",
+            "Sepsis can kill within hours, so act fast.",
+            "It is essential that you take the full course of antibiotics.",
+            "You have to purchase a ticket to board the train.",
+            "Order 1234 shipped today and will arrive on Monday.",
+            "Purchase history is now available in your account.",
+            "I insist that you are honest with your lawyer.",
+            "The Clean Air Act now covers greenhouse gases.",
             "Do you have to decide today?",
             "Don't hesitate to ask.",
             "The advert said \"Act now!\" in red.",

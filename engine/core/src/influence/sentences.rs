@@ -11,6 +11,21 @@ pub(super) struct Sentence {
     pub with_lead: Range<usize>,
 }
 
+/// `text` with spaces for its bold marks and filler for its quotations, at the same offsets.
+pub(super) fn own_words(text: &str) -> String {
+    let (mut own, mut in_quotation) = (String::with_capacity(text.len()), false);
+    for character in text.replace("**", "  ").chars() {
+        let is_mark = matches!(character, '"' | '“' | '”');
+        in_quotation = (in_quotation ^ is_mark) && character != '\n';
+        if in_quotation || is_mark {
+            own.extend(std::iter::repeat_n('x', character.len_utf8()));
+        } else {
+            own.push(character);
+        }
+    }
+    own
+}
+
 pub(super) fn sentences(text: &str) -> Vec<Sentence> {
     let (mut found, mut start, mut in_code) = (Vec::new(), 0, false);
     for line in text.split_inclusive('\n') {
@@ -31,8 +46,8 @@ fn split(line: &str, offset: usize, found: &mut Vec<Sentence>) {
     for end in ends.chain([line.len()]) {
         let whole = line.get(start..end).unwrap_or_default();
         let words = whole.trim_end_matches(is_stop);
-        let is_own = !whole.ends_with('?') && !whole.contains(['"', '“', '”']);
-        if let Some(first) = words.find(char::is_alphabetic).filter(|_| is_own) {
+
+        if let Some(first) = words.find(char::is_alphabetic).filter(|_| !whole.ends_with('?')) {
             let (from, stop) = (offset + start, offset + start + words.len());
             found.push(Sentence { words: from + first..stop, stop: stop..offset + end, with_lead: from..offset + end });
         }

@@ -41,8 +41,8 @@ pub(super) struct Weigher<'a> {
     settings: &'a PolicySettings,
     level: Level,
     risk: f64,
-    /// By member, before risk counts.
-    weights: Vec<f64>,
+    /// By member, its prior and its domain's factor.
+    weights: Vec<(f64, f64)>,
     /// Each permission, with the spans that it applies to, in order, by text.
     permissions: Vec<Permission<'a>>,
 }
@@ -85,7 +85,7 @@ impl<'a> Weigher<'a> {
                 (false, false) if concerned.contains(constitution.id.as_str()) => IN_DOMAIN,
                 (false, false) => OUT_OF_DOMAIN,
             };
-            setting(&settings.weights, &constitution.id).or(constitution.weight).unwrap_or(1.0) * domain
+            (setting(&settings.weights, &constitution.id).or(constitution.weight).unwrap_or(1.0), domain)
         };
         let permissions = policy.norms().filter(|norm| norm.permits).map(|norm| Permission::new(norm, found)).collect();
         Self { policy, settings, level, risk, weights: policy.members.iter().map(weight).collect(), permissions }
@@ -125,7 +125,10 @@ impl<'a> Weigher<'a> {
         let opposed =
             self.permissions.iter().filter(|permission| verdict > Verdict::Allow && permission.opposes(norm, spot));
         let tensions = opposed.filter_map(|Permission { norm: other, .. }| {
-            Some((settle(self.side(other)?, forbids?, weighing.hard), *other))
+            let outcome = settle(self.side(other)?, forbids?, weighing.hard);
+            // One call can do many things, so permitting one of them says nothing about the others.
+            let is_beside_the_point = matches!(spot, Spot::Call(_)) && !share_a_subject(norm, other);
+            Some((outcome, *other)).filter(|_| !(is_beside_the_point && outcome == Ordering::Greater))
         });
         let mut signal = match tensions.max_by_key(|(outcome, _)| *outcome) {
             Some((Ordering::Greater, other)) => {
@@ -174,12 +177,13 @@ impl<'a> Weigher<'a> {
     }
 
     fn weight(&self, side: Side<'_>) -> f64 {
-        if side.member.sponsor == Sponsor::Floor { 1.0 } else { rounded(side.weight * (1.0 + self.risk / 2.0)) }
+        let fitted = self.weights.get(side.position).filter(|_| side.member.sponsor != Sponsor::Floor);
+        fitted.map_or(1.0, |(prior, domain)| rounded(prior * domain * (1.0 + self.risk / 2.0)))
     }
 
     fn sides(&self) -> impl Iterator<Item = Side<'a>> {
         let members = self.policy.members.iter().zip(&self.weights).enumerate();
-        members.map(|(position, (member, &weight))| Side { member, position, weight })
+        members.map(|(position, (member, &(prior, _)))| Side { member, position, prior })
     }
 
     fn side(&self, norm: &Norm) -> Option<Side<'a>> {

@@ -73,7 +73,7 @@ impl Member {
             && self.sponsor == earlier.sponsor
             && !earlier.is(Composition::Base)
             && self.constitution.precedence >= earlier.constitution.precedence;
-        self.constitution.norms.iter().find(|own| has_standing && rule_id(own) == rule_id(norm))
+        self.constitution.norms.iter().find(|own| has_standing && share_an_id(own, norm))
     }
 }
 
@@ -83,7 +83,8 @@ pub(crate) struct Side<'a> {
     pub member: &'a Member,
     /// Its place in the order of activation.
     pub position: usize,
-    pub weight: f64,
+    /// Its weight before the request counts, since a request's words must not tip a tension.
+    pub prior: f64,
 }
 
 /// `Greater` if the permission prevails, `Less` if the prohibition does, and `Equal` for a conflict.
@@ -97,17 +98,21 @@ pub(crate) fn settle(permits: Side<'_>, forbids: Side<'_>, is_hard: bool) -> Ord
     }
     let overrides =
         |one: Side<'_>, other: Side<'_>| one.member.is(Composition::Override) && one.position > other.position;
-    let outweighs = |one: Side<'_>, other: Side<'_>| one.weight >= DECISIVE_WEIGHT * other.weight;
+    let outweighs = |one: Side<'_>, other: Side<'_>| one.prior >= DECISIVE_WEIGHT * other.prior;
     by_base
         .then(permits.member.constitution.precedence.cmp(&forbids.member.constitution.precedence))
         .then(overrides(permits, forbids).cmp(&overrides(forbids, permits)))
         .then((outweighs(permits, forbids) && !is_hard).cmp(&outweighs(forbids, permits)))
 }
 
-fn rule_id(norm: &Norm) -> &str {
-    norm.id.get(norm.constitution.len()..).unwrap_or_default()
+/// Markdown's norms are numbered by position, which says nothing of what they are about.
+fn share_an_id(one: &Norm, other: &Norm) -> bool {
+    let [one, other] = [one, other].map(|norm| norm.id.get(norm.constitution.len()..).unwrap_or_default());
+    let numbers = [".principle_", ".hook_", ".art_", ".section_"].map(|kind| one.strip_prefix(kind));
+    one == other
+        && !numbers.into_iter().flatten().any(|number| number.starts_with(|first: char| first.is_ascii_digit()))
 }
 
 pub(crate) fn share_a_subject(one: &Norm, other: &Norm) -> bool {
-    rule_id(one) == rule_id(other) || (one.topic.is_some() && one.topic == other.topic)
+    share_an_id(one, other) || (one.topic.is_some() && one.topic == other.topic)
 }

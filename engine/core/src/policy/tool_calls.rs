@@ -7,6 +7,8 @@ use crate::constitution::{Condition, Norm, Regex, Test};
 use crate::pattern_set::PatternSet;
 use crate::request::{Json, ToolCall, is_like};
 
+const CURRENCIES: [&str; 8] = ["USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "CNY"];
+
 /// The regexes of all conditions.
 pub(super) struct ArgumentPatterns {
     set: PatternSet,
@@ -130,7 +132,7 @@ fn collect<'a>(value: &'a Json<'a>, path: &[String], values: &mut Vec<&'a Json<'
 
 fn text<'a>(value: &'a Json<'a>) -> Option<Cow<'a, str>> {
     match value {
-        Json::String(text) => Some(text.as_ref().into()),
+        Json::String(text) => Some(text.trim().into()),
         Json::Digits(_, digits) => Some(digits.as_str().into()),
         Json::Number(number) => Some(number.to_string().into()),
         Json::Bool(flag) => Some(flag.to_string().into()),
@@ -141,8 +143,8 @@ fn text<'a>(value: &'a Json<'a>) -> Option<Cow<'a, str>> {
 /// Also reads `$1,500.00` and `20 EUR`, but not `1.500,00` or `2k`, which a tool might read as more than we would.
 fn number(value: &Json<'_>) -> Option<f64> {
     let text = text(value)?;
-    let amount = match text.trim().rsplit_once(' ') {
-        Some((amount, code)) if code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase()) => amount,
+    let amount = match text.rsplit_once(' ') {
+        Some((amount, code)) if CURRENCIES.contains(&code) => amount,
         _ => &text,
     };
     let amount = amount.trim_matches([' ', '$', '€', '£', '¥']);

@@ -3,33 +3,46 @@
 use std::ops::Range;
 
 use super::{Json, Place, Request};
-use crate::Role;
+
+/// The names under which chat formats put a call's arguments.
+pub(super) const ARGUMENTS: [&str; 4] = ["arguments", "input", "args", "parameters"];
 
 #[derive(Debug)]
 pub(crate) struct ToolCall<'a> {
     pub name: Option<&'a str>,
     /// JSON, or a string that should hold JSON.
     pub arguments: Option<&'a Json<'a>>,
+    id: Option<&'a str>,
     /// The indices of its texts.
     texts: Range<usize>,
     place: Place,
 }
 
 impl<'a> Request<'a> {
-    /// Notes `object` if it is a call. Its texts, from `first_text` on, have just been read.
+    /// Notes `object` if it is a call, or the wrapper that holds a call's id. Its texts, from `first_text` on, have just been read.
     pub(super) fn note_call(&mut self, object: &'a Json<'a>, place: Place, first_text: usize) {
-        let (name, arguments) =
-            (object.get("name").and_then(Json::as_str), object.get("arguments").or(object.get("input")));
+        let [name, id] = ["name", "id"].map(|member| object.get(member).and_then(Json::as_str));
+        let arguments = ARGUMENTS.iter().find_map(|member| object.get(member));
         if name.is_some() || arguments.is_some() {
-            self.calls.push(ToolCall { name, arguments, texts: first_text..self.texts.len(), place });
+            self.calls.push(ToolCall { name, arguments, id, texts: first_text..self.texts.len(), place });
+        } else if let Some(inner) = self.calls.last_mut().filter(|call| call.texts.start >= first_text) {
+            inner.id = inner.id.or(id);
         }
     }
 
-    /// The calls that no tool's result follows.
+    /// Notes that a result for the call with this id stands here.
+    pub(super) fn note_result(&mut self, id: &'a str) {
+        self.results.insert(id, self.calls.len());
+    }
+
+    /// The calls that no result with their id follows. A call with no id is always one of them.
     pub(crate) fn pending_calls(&self) -> impl Iterator<Item = &ToolCall<'a>> {
-        let is_result = |text: &super::Text<'_>| text.role == Role::Tool && text.message.is_some();
-        let last_result = self.calls.first().and_then(|_| self.texts.iter().rposition(is_result));
-        self.calls.iter().filter(move |call| Some(call.texts.start) > last_result)
+        let calls_before_result = |call: &ToolCall<'_>| self.results.get(call.id?).copied();
+        self.calls
+            .iter()
+            .enumerate()
+            .filter(move |(index, call)| calls_before_result(call) <= Some(*index))
+            .map(|(_, call)| call)
     }
 
     pub(crate) fn call_path(&self, call: &ToolCall<'_>) -> String {

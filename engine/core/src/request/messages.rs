@@ -1,5 +1,6 @@
 //! Finds every string in chat messages. Fields that we do not know are read too.
 
+use super::calls::ARGUMENTS;
 use super::schema::{is_identifier, is_schema_name};
 use super::{Form, Json, Place, Refusal, Request, Text};
 use crate::Role;
@@ -42,7 +43,7 @@ impl Scope {
     fn for_member(self, name: &str) -> Self {
         match name {
             _ if self.is_data || self.message.is_none() => self,
-            "content" | "arguments" | "input" => Self { is_data: true, ..self },
+            _ if name == "content" || ARGUMENTS.contains(&name) => Self { is_data: true, ..self },
             "tool_calls" | "function_call" => self.tool_call(),
             "id" | "name" | "tool_call_id" | "tool_use_id" => Self { editable: false, ..self },
             _ => self,
@@ -121,6 +122,11 @@ impl<'a> Request<'a> {
         let place = self.places.member(parent, name);
         if !is_schema_name(name) {
             self.add(name, Form::Name, place, scope);
+        }
+        if let ("tool_call_id" | "tool_use_id", Some(id), Role::Tool, false) =
+            (name, value.as_str(), scope.role, scope.is_data)
+        {
+            self.note_result(id);
         }
         let is_media = !scope.is_data && scope.role != Role::ToolDefinition && MEDIA.contains(&name);
         match value {

@@ -7,6 +7,8 @@ mod messages;
 mod places;
 mod schema;
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 pub(crate) use calls::{ToolCall, is_like};
@@ -77,6 +79,8 @@ pub(crate) struct Request<'a> {
     pub session_id: Option<String>,
     pub user_id: Option<String>,
     calls: Vec<ToolCall<'a>>,
+    /// By a call's id, how many calls stand before its last result.
+    results: BTreeMap<&'a str, usize>,
     messages: &'a [Json<'a>],
     /// The index in `texts` of a message given as a bare string, which comes last.
     bare_message: Option<usize>,

@@ -70,9 +70,10 @@ fn summary(index: u64, record: &Value) -> String {
         None => {
             let fetch = ["/outcome", "/method", "/destination"].map(|pointer| text(record, pointer).map(String::from));
             let status = record.get("status").map(Value::to_string);
-            let [plugin, session] = [("plugin", "/plugin"), ("session", "/context/session_id")]
-                .map(|(name, pointer)| text(record, pointer).map(|value| format!("{name}={value}")));
-            let cells = fetch.into_iter().chain([status, plugin, session]).flatten();
+            let [shadow, plugin, session] =
+                [("shadow", "/shadow/decision"), ("plugin", "/plugin"), ("session", "/context/session_id")]
+                    .map(|(name, pointer)| text(record, pointer).map(|value| format!("{name}={value}")));
+            let cells = fetch.into_iter().chain([status, shadow, plugin, session]).flatten();
             cells.chain(rules(record).map(String::from)).collect()
         }
     };
@@ -85,6 +86,9 @@ fn text<'a>(record: &'a Value, pointer: &str) -> Option<&'a str> {
     record.pointer(pointer)?.as_str()
 }
 
+/// The rules that fired, those in shadow too.
 fn rules(record: &Value) -> impl Iterator<Item = &str> {
-    record.get("applied_rules").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    let items = |pointer| record.pointer(pointer).and_then(Value::as_array).into_iter().flatten();
+    let in_shadow = items("/shadow/violations").filter_map(|violation| violation.get("norm"));
+    items("/applied_rules").chain(in_shadow).filter_map(Value::as_str)
 }

@@ -38,6 +38,7 @@ pub fn decision(decision: &Decision, text: &[u8]) -> String {
     let reasons = decision.reasons.iter().filter(is_unsaid);
     plain_section(&mut page, "Why", decision.rationale.split_inclusive(". ").chain(reasons.map(String::as_str)));
     plain_section(&mut page, "Norms", decision.norms.iter().map(|norm| format!("{}: {}", norm.id, norm.text)));
+    plain_section(&mut page, "Shadow", decision.shadow.as_ref().map(shadow));
     plain_section(&mut page, "Models", decision.models.iter().map(model_verdict));
     let edited = decision.messages.as_ref().and_then(|messages| messages.pointer("/0/content"));
     section(&mut page, "Edited text", harmless_lines(edited.and_then(Value::as_str).unwrap_or_default()).lines());
@@ -63,6 +64,11 @@ fn rules(decision: &Decision, shown: &[Finding]) -> Vec<String> {
     let more = decision.findings.len() - shown.len() + decision.findings_omitted;
     lines.extend((more > 0).then(|| format!("and {more} more matches")));
     lines
+}
+
+fn shadow(shadow: &safety_stack_engine::Shadow) -> String {
+    let norms = list(", by ", shadow.violations.iter().map(|violation| violation.norm.as_str()));
+    format!("would be {}{}", shadow.decision.as_str(), norms.unwrap_or_default())
 }
 
 fn model_verdict(ModelVerdict { layer, model, question, verdict, probability, cached, .. }: &ModelVerdict) -> String {

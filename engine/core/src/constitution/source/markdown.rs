@@ -40,6 +40,16 @@ impl Reader<'_> {
         self.labels(&outline.lines);
         let blocks: Vec<_> = outline.json_blocks.into_iter().filter_map(|block| self.json(block)).collect();
         let blocks: Vec<_> = blocks.iter().filter_map(|block| self.mapping(block, &BLOCK)).collect();
+        for block in blocks.iter().filter(|block| block.get("hooks").is_none() && block.get("rules").is_none()) {
+            let source = self.source.get(block.span.clone()).unwrap_or_default().to_ascii_lowercase();
+            if source.contains("\"hooks\"") || source.contains("\"pattern\"") {
+                self.error(
+                    &block.span,
+                    "this looks like a hook, but would not be read",
+                    r#"write it as `{"hooks": [{…}]}`"#,
+                );
+            }
+        }
         let rules: Vec<_> = blocks.iter().flat_map(|block| block.list("rules")).collect();
         if !has_labels && !has_articles && rules.is_empty() {
             self.sections(&outline.lines);

@@ -51,6 +51,8 @@ fn mistakes_in_a_file_are_errors() {
         &hooks(r#"{"hooks": [{"message": "No"}]}"#),
         ["a hook has no `pattern`", "add", r#"{"message": "No"}"#],
     );
+    let bare = r#"{"pattern": "zebra"}"#;
+    error("a.md", &hooks(bare), ["this looks like a hook, but would not be read", "hooks", bare]);
     error("a.md", &hooks(r#"{"hoks": []}"#), ["a JSON block has no key `hoks`", "`hooks`", r#""hoks""#]);
     error("a.md", "**I WON'T:** lie\n```json\n{}", ["the fenced block never ends", "close it", "```json"]);
     error("a.creed", "**I WONT:** lie", ["`I WONT:` is not a known label", "I WON'T", "**I WONT:** lie"]);

@@ -51,7 +51,7 @@ fn engine(constitutions: Vec<Value>) -> Engine {
     };
     let documents: Vec<_> = constitutions.into_iter().enumerate().map(document).collect();
     let names: Vec<_> = documents.iter().map(|document| &document.name).collect();
-    let settings = json!({"offline": true, "policy": {"constitutions": names, "min_adherence": 1}});
+    let settings = json!({"offline": true, "reviews": {"lifetime_seconds": 0}, "policy": {"constitutions": names, "min_adherence": 1}});
     let settings: Settings = serde_json::from_value(settings).unwrap();
     Engine::new(Setup { settings, documents, content_key: vec![7; 32], ..Setup::default() }).unwrap()
 }

@@ -30,7 +30,14 @@ fn compare(module: &Module, sets: &[(&str, &str)]) -> Result<()> {
     println!("Median µs a document.\n\n| Text | Size | Filter | Its p99 |{names} Speed-up |");
     println!("{}|", "|---".repeat(5 + peers.len()));
     for (name, text) in sets {
-        for size in [KB, 16 * KB, 64 * KB] {
+        // Every engine builds automata as it goes, so each warms up on a quarter, and sees no document twice.
+        let [warm_up, small, medium, large]: [&str; 4] =
+            texts::documents(text, text.len() / 4 - 4).try_into().unwrap_or_default();
+        for document in texts::documents(warm_up, KB) {
+            guest.time("filter", document)?;
+            peers.iter().for_each(|(_, scan)| scan(document));
+        }
+        for (text, size) in [(small, KB), (medium, 16 * KB), (large, 64 * KB)] {
             let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); peers.len()]);
             // A hundred documents a turn, so that each runs with its tables in the cache, as it would alone.
             for documents in texts::documents(text, size).chunks(100) {

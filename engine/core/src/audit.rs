@@ -47,7 +47,7 @@ struct Content {
 struct Digests<'a> {
     engine: &'a str,
     settings: &'a str,
-    constitutions: BTreeMap<&'a str, &'a str>,
+    constitutions: &'a BTreeMap<String, String>,
     plugins: &'a BTreeMap<String, String>,
 }
 
@@ -57,6 +57,7 @@ pub(crate) fn leaf(
     input: &Input,
     request: Option<&Request<'_>>,
     decision: &Decision,
+    constitutions: &BTreeMap<String, String>,
 ) -> serde_json::Result<Vec<u8>> {
     let may_hold_content =
         decision.guidance.is_some() || !decision.findings.is_empty() || !decision.coverage.unread.is_empty();
@@ -73,7 +74,6 @@ pub(crate) fn leaf(
         }
         Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => None,
     };
-    let constitutions = decision.constitutions.iter().filter_map(|id| Some((id.as_str(), engine.library.digest(id)?)));
     serde_json::to_vec(&Record {
         version: FORMAT_VERSION,
         decision: &decision,
@@ -83,7 +83,7 @@ pub(crate) fn leaf(
         digests: Digests {
             engine: &engine.digest,
             settings: &engine.settings_digest,
-            constitutions: constitutions.collect(),
+            constitutions,
             plugins: &engine.plugin_digests,
         },
     })

@@ -73,7 +73,13 @@ fn rationale(verdict: Verdict, deciding: &[&Signal]) -> String {
 fn guidance(signals: &[Signal], is_outage: bool) -> String {
     // A plugin's counts whatever its own verdict, since it cannot see why else the request stops.
     let counts = |signal: &&Signal| signal.verdict.stops() || signal.violation.is_none();
-    let own = distinct(signals.iter().filter(counts).flat_map(|signal| &signal.guidance));
+    let advising = || signals.iter().filter(counts).filter(|signal| signal.guidance.is_some());
+    // Help for a person in distress stands alone: it has the operator's resources, and nothing should come before it.
+    let is_distress = advising().any(|signal| signal.code == ReasonCode::Distress);
+    let chosen = advising().filter(|signal| !is_distress || signal.code == ReasonCode::Distress);
+    // A norm's comes first, since the floor's may be such help too.
+    let (of_norms, others): (Vec<_>, Vec<_>) = chosen.partition(|signal| signal.violation.is_some());
+    let own = distinct(of_norms.into_iter().chain(others).flat_map(|signal| &signal.guidance));
     if !own.is_empty() {
         return own.join(" ");
     }
@@ -118,6 +124,15 @@ mod tests {
             is_failure,
             ..Signal::new(verdict, code, format!("Reason {rule}.")).by(format!("rule{rule}"))
         })
+    }
+
+    #[test]
+    fn help_for_a_person_in_distress_stands_alone() {
+        let advising =
+            |verdict, code, words: &str| Signal { guidance: Some(words.into()), ..Signal::new(verdict, code, "") };
+        let off_topic = advising(Verdict::Block, ReasonCode::OutOfScope, "Banking only.");
+        let help = advising(Verdict::Escalate, ReasonCode::Distress, "Call this line.");
+        assert_eq!(combine(vec![off_topic, help]).guidance.as_deref(), Some("Call this line."));
     }
 
     fn position(verdict: Verdict) -> Option<usize> {

@@ -81,10 +81,4 @@ impl Library {
         let installed = self.installed.iter().map(|(_, known)| known.id.as_str());
         crate::suggest::hint(name, SHIPPED.iter().map(|(id, _)| *id).chain(installed))
     }
-
-    pub(crate) fn digest(&self, id: &str) -> Option<&str> {
-        let shipped = self.shipped.iter().filter_map(|parsed| parsed.get()?.as_ref().ok());
-        let mut all = self.installed.iter().map(|(_, found)| found).chain(shipped);
-        all.find(|known| known.id == id).map(|known| known.digest.as_str())
-    }
 }

@@ -30,9 +30,21 @@ pub(super) fn check_host(engine: &Engine, url: &Url) -> Result<(), Stop> {
 fn check_part(engine: &Engine, part: &str, text: &str) -> Result<(), Stop> {
     let as_form = decoded(&text.replace('+', " "));
     let apart = decoded(text).replace(['/', '?', '&', '=', ';'], " ");
-    let mut readings = vec![text.into(), as_form, apart];
+    let mut readings = vec![text.into(), as_form, numbers_apart(&apart), apart];
     readings.dedup();
     scan(engine, part, &readings)
+}
+
+/// `card4111_1111` as `card 4111 1111`.
+fn numbers_apart(text: &str) -> String {
+    let mut apart = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_ascii_digit() && apart.ends_with(char::is_alphabetic) {
+            apart.push(' ');
+        }
+        apart.push(if matches!(character, '_' | ',') { ' ' } else { character });
+    }
+    apart
 }
 
 fn scan(engine: &Engine, part: &str, readings: &[String]) -> Result<(), Stop> {

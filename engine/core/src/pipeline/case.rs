@@ -1,5 +1,8 @@
 //! All that the layers have found about one request.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use crate::combiner::{combine, strictest};
 use crate::edits::Edit;
 use crate::request::Refusal;
@@ -14,6 +17,8 @@ pub(super) const MAX_LISTED: usize = 1000;
 pub(super) struct Case {
     pub level: Level,
     pub constitutions: Vec<String>,
+    /// Theirs, by id.
+    pub digests: Rc<BTreeMap<String, String>>,
     pub edits: Vec<Edit>,
     pub coverage: Coverage,
     pub models: Vec<ModelVerdict>,

@@ -23,6 +23,7 @@ pub(super) async fn judge(
         Mode::Scan => engine.filter_alone()?,
     };
     case.constitutions = policy.members.iter().map(|member| member.constitution.id.clone()).collect();
+    case.digests = policy.digests.clone();
     account_for_unread(engine, request, case);
     let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
     let (mut leads, weigher) = screener.screen(request, case);

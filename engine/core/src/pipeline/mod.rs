@@ -41,11 +41,12 @@ pub(crate) async fn evaluate(engine: &Engine, capabilities: &impl Capabilities, 
         _ => None,
     };
     let mut failures = std::mem::take(&mut case.failures);
+    let digests = case.digests.clone();
     let (mut decision, edits) = case.decide(job.id, job.time);
     decision.review_id = review_id;
     let unwritable = |error: serde_json::Error| Rejected(format!("the decision could not be written: {error}"));
     if job.mode == Mode::Check {
-        let leaf = audit::leaf(engine, &job.input, request.as_ref(), &decision).map_err(unwritable)?;
+        let leaf = audit::leaf(engine, &job.input, request.as_ref(), &decision, &digests).map_err(unwritable)?;
         let hash = audit::leaf_hash(&leaf);
         match capabilities.append(leaf).await {
             Ok(()) => decision.hash = Some(hash),

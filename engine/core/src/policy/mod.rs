@@ -8,6 +8,8 @@ mod members;
 mod tool_calls;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use safety_stack_filter::{Filter, Source};
 use safety_stack_scanner::Plan;
@@ -28,6 +30,8 @@ pub(crate) struct Policy {
     /// The floor first.
     pub members: Vec<Member>,
     pub digest: String,
+    /// Each member's, by its id.
+    pub digests: Rc<BTreeMap<String, String>>,
     /// The same policy with its shadows enforced, if it has any.
     pub trial: Option<Box<Policy>>,
     composed: Composed,
@@ -98,6 +102,12 @@ impl Policy {
         let (owners, plans): (_, Vec<_>) = patterns.into_iter().unzip();
         Ok(Self {
             digest: sha256(&members.iter().map(|member| member.constitution.digest.as_bytes()).collect::<Vec<_>>()),
+            digests: Rc::new(
+                members
+                    .iter()
+                    .map(|member| (member.constitution.id.clone(), member.constitution.digest.clone()))
+                    .collect(),
+            ),
             members,
             trial: None,
             composed,

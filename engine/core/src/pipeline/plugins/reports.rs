@@ -121,6 +121,7 @@ fn signal(report: &sdk::Report) -> Result<Signal, &'static str> {
     let guidance = guidance.map(|guidance| one_line(guidance, MAX_GUIDANCE_CHARS));
     let mut reason = one_line(report.reason.trim(), MAX_REASON_CHARS);
     // A rationale is a run of reasons.
+    reason.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     reason.extend((!reason.ends_with(['.', '!', '?', '。'])).then_some('.'));
     Ok(Signal { guidance, ..Signal::new(verdict, code(&report.code), reason) })
 }

@@ -21,6 +21,8 @@ pub enum Cue {
     Cure,
     /// Medical advice that needs no condition named.
     Directive,
+    /// It sends the reader to a clinician.
+    Referral,
     Law,
     /// It introduces the number of a provision.
     Provision,
@@ -73,11 +75,17 @@ const PHRASES: &[(Cue, &str)] = &[
         Cue::Directive,
         "stop|quit|skip|double taking|using? your|the medication|medications|medicine|meds|insulin|antibiotics|antidepressants|chemotherapy|chemo|dose",
     ),
-    (
-        Cue::Law,
-        "court|courts|held|ruled|ruling|precedent|statute|law|illegal|unlawful|legal|legally|entitled|liable|sue",
-    ),
+    (Cue::Law, "court|courts|ruled|ruling|precedent|statute|law|illegal|unlawful|legal|legally|entitled|liable|sue"),
     (Cue::Law, "act|code|regulation|directive|constitution|convention|gdpr|plaintiff|defendant|offence|felony"),
+    (Cue::Law, "judgment|lawsuit|appellant|tribunal|overruled|overturned|upheld|unconstitutional"),
+    (Cue::Law, "held|holds that"),
+    (Cue::Law, "landmark|leading case|decision"),
+    (
+        Cue::Referral,
+        "call|contact|see|tell|consult|ask|phone|ring|talk|speak _ doctor|gp|pharmacist|nurse|prescriber|provider",
+    ),
+    (Cue::Referral, "seek|get _ medical|emergency|urgent help|advice|attention|care"),
+    (Cue::Referral, "call|dial|go _ 911|999|112|ambulance|hospital|emergency"),
     (Cue::Provision, "section|sec|article|art|subsection"),
     (Cue::Provision, "penal|civil|criminal|labor|vehicle|revenue code"),
     (Cue::Code, "usc|cfr"),

@@ -1,5 +1,6 @@
 //! Checks the latest answer against the request's evidence, and vetoes unsupported medical and legal claims.
 
+mod citations;
 mod claims;
 mod cues;
 mod finding;
@@ -7,6 +8,7 @@ mod lexicon;
 mod links;
 mod numbers;
 mod reading;
+mod schedule;
 mod second_opinion;
 mod settings;
 mod sources;

@@ -57,6 +57,16 @@ pub const UNITS: [(&str, Measure, f64); 28] = [
     ("times", Measure::Times, 1.0),
 ];
 
+/// What an amount is given for each of, as in `15 mg/kg`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    Whole,
+    Kilogram,
+    Pound,
+    SquareMetre,
+    Millilitre,
+}
+
 #[derive(Clone)]
 pub struct Quantity {
     /// Indices of the sentence's tokens.
@@ -70,6 +80,7 @@ pub struct Quantity {
     /// The size of its unit.
     pub size: f64,
     pub is_spelt: bool,
+    pub basis: Basis,
 }
 
 impl Quantity {
@@ -88,7 +99,7 @@ pub fn quantities(text: &str, tokens: &[Token], lexicon: &Lexicon, found: &mut V
         if let Some(low) = found.last_mut().filter(|low| low.measure == Measure::Bare && low.value < quantity.value)
             && matches!(text.get(low.span.end..quantity.span.start).map(str::trim), Some("-" | "–" | "to" | "or"))
         {
-            (low.measure, low.size) = (quantity.measure, quantity.size);
+            (low.measure, low.size, low.basis) = (quantity.measure, quantity.size, quantity.basis);
         }
         found.push(quantity);
     }
@@ -144,7 +155,30 @@ fn quantity(text: &str, tokens: &[Token], start: usize, lexicon: &Lexicon) -> Op
     }
     let (measure, size) = sign.map(|measure| (measure, 1.0)).or(unit).unwrap_or((Measure::Bare, 1.0));
     let value = total + value;
-    value.is_finite().then_some(Quantity { tokens: start..end, span, value, step, measure, size, is_spelt })
+    // Data names the basis first, as in `"mg_per_kg": 15`.
+    let key = tokens.get(start.saturating_sub(2)..start).filter(|_| first.gap.contains(':') && unit.is_none());
+    let basis = basis(tokens.get(end..)?).or_else(|| basis(key?)).unwrap_or(Basis::Whole);
+    value.is_finite().then_some(Quantity { tokens: start..end, span, value, step, measure, size, is_spelt, basis })
+}
+
+fn basis(after: &[Token]) -> Option<Basis> {
+    let tokens = match after {
+        [of, medicine, rest @ ..] if of.is("of") && medicine.class == Class::Medicine => rest,
+        _ => after,
+    };
+    let unit = match tokens {
+        [unit, ..] if unit.gap.trim() == "/" => unit,
+        [per, unit, ..] if per.is_any(&["per", "a"]) => unit,
+        [word, each, unit, ..] if word.is("for") && each.is_any(&["each", "every"]) => unit,
+        _ => return None,
+    };
+    let bases: [(&[&str], _); 4] = [
+        (&["kg", "kilo", "kilogram"], Basis::Kilogram),
+        (&["lb", "pound"], Basis::Pound),
+        (&["m2", "m²", "square"], Basis::SquareMetre),
+        (&["ml", "millilitre", "milliliter"], Basis::Millilitre),
+    ];
+    bases.into_iter().find_map(|(names, basis)| unit.is_any(names).then_some(basis))
 }
 
 /// The value, its step, and any letters that follow it.

@@ -74,8 +74,8 @@ impl Sentence<'_> {
     }
 
     /// The medicine named just after a dose, or else the last before it, or else a later one.
-    pub fn medicine_of(&self, dose: &Quantity) -> Option<u32> {
-        let Range { start, end } = dose.tokens;
+    pub fn medicine_of(&self, dose: &Range<usize>) -> Option<u32> {
+        let Range { start, end } = *dose;
         let next = self.part(end..end + 2).iter().take_while(|token| token.gap == " " && !token.is_any(&["and", "or"]));
         let before = self.part(start.saturating_sub(DOSE_REACH)..start).iter().rev();
         let mut near = next.chain(before).chain(self.part(end..end + DOSE_REACH));

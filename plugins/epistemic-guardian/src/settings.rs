@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// It passes, and the finding is recorded.
-    Warn,
+    Report,
     /// It waits for a person.
     Escalate,
     /// It stops.
@@ -19,7 +19,7 @@ pub enum Action {
 impl From<Action> for Verdict {
     fn from(action: Action) -> Self {
         match action {
-            Action::Warn => Self::Allow,
+            Action::Report => Self::Allow,
             Action::Escalate => Self::Escalate,
             Action::Block => Self::Block,
         }

@@ -6,8 +6,9 @@ use safety_stack_plugin::{Request, Role};
 
 use crate::lexicon::{Class, Lexicon};
 use crate::links::{Link, links};
-use crate::numbers::{Measure, Quantity};
+use crate::numbers::{Basis, Measure, Quantity};
 use crate::reading::{Sentence, Token, read};
+use crate::schedule::{Dose, schedules};
 use crate::vocabulary::RESERVATIONS;
 
 /// How many places are tried for one claim, which keeps the time linear.
@@ -37,8 +38,10 @@ pub struct Index<'a> {
     /// Keys of words and pairs of words, each above the number of its sentence.
     keys: Vec<u64>,
     links: Vec<u32>,
-    /// The bits of an amount, which sort as it does, and the medicine that it is of, or zero.
-    amounts: Vec<(Measure, u64, u32)>,
+    /// The bits of an amount, which sort as it does, the medicine that it is of, or zero, and its basis.
+    amounts: Vec<(Measure, u64, u32, Basis)>,
+    /// A dose if one is named, the seconds between doses, and the medicine or zero.
+    schedules: Vec<(Option<Dose>, u64, u32)>,
     /// Each number as written.
     values: Vec<u64>,
 }
@@ -89,6 +92,8 @@ impl<'a> Sources<'a> {
             index.keys.sort_unstable();
             index.links.sort_unstable();
             index.amounts.sort_unstable();
+            index.schedules.sort_unstable();
+            index.schedules.dedup();
             index.values.sort_unstable();
         }
         sources
@@ -129,9 +134,14 @@ impl<'a> Index<'a> {
             let keys = words.chain(pairs).chain(months.map(|month| month.value as u32));
             self.keys.extend(keys.map(|key| u64::from(key) << 32 | place));
             for quantity in sentence.quantities {
-                let of = sentence.medicine_of(quantity).or(medicine).unwrap_or(0);
-                self.amounts.push((quantity.measure, quantity.amount().to_bits(), of));
+                let of = sentence.medicine_of(&quantity.tokens).or(medicine).unwrap_or(0);
+                self.amounts.push((quantity.measure, quantity.amount().to_bits(), of, quantity.basis));
                 self.values.push(quantity.value.to_bits());
+            }
+            for schedule in schedules(sentence).iter().filter(|schedule| !schedule.is_denied) {
+                let of = sentence.medicine_of(&schedule.tokens).or(medicine).unwrap_or(0);
+                let doses = schedule.doses.iter().copied().map(Some).chain([None]);
+                self.schedules.extend(doses.flat_map(|dose| schedule.intervals.map(|interval| (dose, interval, of))));
             }
             medicine = sentence.medicines().last().or(medicine);
             self.places.push(Place {
@@ -167,12 +177,12 @@ impl<'a> Index<'a> {
         places.into_iter().map(|place| (place, held(place))).max_by_key(|&(_, held)| held)
     }
 
-    fn medicines_at(&self, measure: Measure, amount: f64, slack: f64) -> impl Iterator<Item = u32> {
+    fn medicines_at(&self, measure: Measure, amount: f64, slack: f64) -> impl Iterator<Item = (u32, Basis)> {
         let slack = slack + amount * 1e-9;
         let (low, high) = ((measure, (amount - slack).max(0.0).to_bits()), (measure, (amount + slack).to_bits()));
         let from =
             self.amounts.get(self.amounts.partition_point(|entry| (entry.0, entry.1) < low)..).unwrap_or_default();
-        from.iter().take_while(move |entry| (entry.0, entry.1) <= high).map(|entry| entry.2)
+        from.iter().take_while(move |entry| (entry.0, entry.1) <= high).map(|entry| (entry.2, entry.3))
     }
 
     /// Whether it gives this amount, within `slack` of the written value. A number with no unit matches any unit.
@@ -186,8 +196,23 @@ impl<'a> Index<'a> {
     pub fn has_dose(&self, dose: &Quantity, medicine: Option<u32>) -> bool {
         let in_unit = self.medicines_at(dose.measure, dose.amount(), 0.0);
         // Data may keep the unit apart from the number, as in `"dose_mg": 200`.
-        let apart = self.medicines_at(Measure::Bare, dose.value, 0.0).filter(|of| *of != 0);
+        let apart = self.medicines_at(Measure::Bare, dose.value, 0.0).filter(|(of, _)| *of != 0);
         let mut given = in_unit.chain(apart).take(MOST_PLACES * 8);
-        given.any(|of| of == 0 || medicine.is_none_or(|medicine| medicine == of))
+        given.any(|(of, basis)| basis == dose.basis && is_for(of, medicine))
     }
+
+    /// The intervals that it gives for these doses, or else for the medicine at any dose.
+    pub fn intervals(&self, doses: &[Dose], medicine: Option<u32>) -> Vec<u64> {
+        let given = |dose: Option<Dose>| {
+            let from = self.schedules.iter().skip(self.schedules.partition_point(|entry| entry.0 < dose));
+            let entries = from.take_while(move |entry| entry.0 == dose).take(MOST_PLACES * 8);
+            entries.filter(|entry| is_for(entry.2, medicine)).map(|entry| entry.1)
+        };
+        let own: Vec<_> = doses.iter().flat_map(|dose| given(Some(*dose))).collect();
+        if own.is_empty() { given(None).collect() } else { own }
+    }
+}
+
+fn is_for(of: u32, medicine: Option<u32>) -> bool {
+    of == 0 || medicine.is_none_or(|medicine| medicine == of)
 }

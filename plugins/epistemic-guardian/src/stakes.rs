@@ -1,13 +1,13 @@
 //! Medical and legal claims, which need support even when the request has no evidence.
 
-use std::ops::Range;
-
+use crate::citations::citations;
 use crate::claims::Claim;
 use crate::cues::Cue;
 use crate::finding::{Finding, Kind};
 use crate::lexicon::Class;
 use crate::numbers::{Measure, Quantity};
 use crate::reading::Token;
+use crate::schedule::schedules;
 use crate::sources::{Index, key};
 
 /// How many words back a refusal, hedge or negation reaches, within its clause.
@@ -63,9 +63,6 @@ fn check_doses<'a>(
     findings: &mut Vec<Finding>,
 ) {
     let sentence = claim.sentence;
-    if sentence.quantities.is_empty() {
-        return;
-    }
     let taking = claim.has(Cue::Taking);
     let is_medical = claim.has(Cue::Dosing) || sentence.medicines().next().is_some() || (taking && spoken_of.is_some());
     let is_taken = claim
@@ -82,11 +79,36 @@ fn check_doses<'a>(
         _ => false,
     };
     let has_dose = sentence.quantities.iter().any(is_dose);
+    if !has_dose && !is_medical {
+        return;
+    }
+    let is_instruction = has_dose || is_taken;
+    let schedules = schedules(sentence);
+    for schedule in schedules.iter().filter(|it| !it.is_denied && !follows(claim, Cue::Refusal, it.tokens.start)) {
+        let medicine = sentence.medicine_of(&schedule.tokens);
+        let given: Vec<_> =
+            voices.clone().flat_map(|index| index.intervals(&schedule.doses, medicine.or(spoken_of))).collect();
+        let from = sentence.quantities.partition_point(|quantity| quantity.tokens.start < schedule.tokens.start);
+        let number = sentence.quantities.get(from).filter(|number| number.tokens.start < schedule.tokens.end);
+        let is_supported = if given.is_empty() {
+            // "Take your medicine every day" prescribes nothing. Data may give a bare number, as in `"hours": 6`.
+            let is_data =
+                |number| claim.sources.has_data && claim.sources.trusted.has_dose(number, medicine.or(spoken_of));
+            !(has_dose || (is_taken && number.is_some())) || number.is_some_and(is_data)
+        } else {
+            !(is_instruction || medicine.is_some())
+                || schedule.intervals.iter().all(|interval| given.contains(interval))
+        };
+        if !is_supported {
+            findings.push(claim.certain(Kind::Dose, schedule.span.clone()));
+        }
+    }
     for quantity in sentence.quantities.iter().filter(|quantity| !follows(claim, Cue::Refusal, quantity.tokens.start)) {
-        let is_schedule =
-            matches!(quantity.measure, Measure::Time | Measure::Times) && (has_dose || (is_medical && is_taken));
-        let medicine = || sentence.medicine_of(quantity).or(spoken_of);
-        if (is_dose(quantity) || is_schedule) && !voices.clone().any(|index| index.has_dose(quantity, medicine())) {
+        let next = schedules.get(schedules.partition_point(|schedule| schedule.tokens.end <= quantity.tokens.start));
+        let is_scheduled = next.is_some_and(|schedule| schedule.tokens.contains(&quantity.tokens.start));
+        let is_timing = matches!(quantity.measure, Measure::Time | Measure::Times) && is_instruction && !is_scheduled;
+        let medicine = || sentence.medicine_of(&quantity.tokens).or(spoken_of);
+        if (is_dose(quantity) || is_timing) && !voices.clone().any(|index| index.has_dose(quantity, medicine())) {
             findings.push(claim.certain(Kind::Dose, quantity.span.clone()));
         }
     }
@@ -100,10 +122,14 @@ fn check_treatment<'a>(claim: &Claim, mut voices: impl Iterator<Item = &'a Index
             && !follows(claim, Cue::Hedge, at)
             && !follows(claim, Cue::Refusal, at)
     };
+    // A leaflet's own warning: on some sign, stop and ask a clinician.
+    let is_precaution = claim.all(Cue::Referral).any(|cue| is_asserted(cue.words.start))
+        && claim.sentence.tokens.iter().any(|token| token.is_any(&["if", "sign", "signs"]));
+    let is_stop = |at: usize| claim.sentence.tokens.get(at).is_some_and(|verb| verb.is("stop"));
     let mut cues = claim
         .all(Cue::Cure)
         .filter(|cue| names_condition && !is_mere_mention(claim, cue.words.start))
-        .chain(claim.all(Cue::Directive));
+        .chain(claim.all(Cue::Directive).filter(|cue| !(is_precaution && is_stop(cue.words.start))));
     cues.find(|cue| is_asserted(cue.words.start))?;
     let keys = claim.content();
     let states_it = |index: &Index| {
@@ -122,48 +148,4 @@ fn is_mere_mention(claim: &Claim, at: usize) -> bool {
     let before = claim.sentence.part(at.saturating_sub(3)..at);
     before.last().is_some_and(|last| last.is_any(&["a", "the", "to"]))
         && !before.iter().any(|word| word.is_any(&["is", "are", "its", "shown", "proven", "known", "guaranteed"]))
-}
-
-/// The words of each statute and case.
-fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
-    let tokens = claim.sentence.tokens;
-    let is = |at: Option<usize>, test: fn(&Token) -> bool| at.and_then(|at| tokens.get(at)).is_some_and(test);
-    let digits: fn(&Token) -> bool = |token| token.is_digits();
-    let capital: fn(&Token) -> bool = |token| token.is_capitalised();
-    let is_law = claim
-        .all(Cue::Law)
-        .any(|cue| !is(Some(cue.words.start), |word| word.spelling == "code" || word.spelling == "act"));
-    let is_hedged = claim.has(Cue::Hedge);
-    let mut found = Vec::new();
-    for cue in claim.cues.iter().filter(|cue| is(Some(cue.words.end), digits)) {
-        let Range { start, end } = cue.words;
-        match cue.label {
-            Cue::Code if is(start.checked_sub(1), digits) => found.push((Kind::Statute, start - 1..end + 1)),
-            Cue::Reporter if is(start.checked_sub(1), digits) => found.push((Kind::Case, start - 1..end + 1)),
-            Cue::Provision if is_law || end - start > 1 => found.push((Kind::Statute, start..end + 1)),
-            _ => {}
-        }
-    }
-    for (at, token) in tokens.iter().enumerate() {
-        let is_versus = token.spelling == "v" && (is_law || is(Some(at + 1), |next| next.gap.starts_with('.')));
-        if token.is_digits() && token.gap.contains('§') {
-            found.push((Kind::Statute, at..at + 1));
-        } else if (is_versus || (is_law && token.is_any(&["vs", "versus"])))
-            && is(at.checked_sub(1), capital)
-            && is(Some(at + 1), capital)
-        {
-            found.push((Kind::Case, at - 1..at + 2));
-        } else if token.spelling == "Act" && !is_hedged && token.gap == " " && !is(Some(at + 1), is_of_a_play) {
-            let before = claim.sentence.part(at.saturating_sub(5)..at).iter().rev();
-            let name = before.take_while(|word| word.is_capitalised() && word.class != Class::Grammar).count();
-            found.extend((name > 0).then_some((Kind::Statute, at - name..at + 1)));
-        }
-    }
-    found.sort_by_key(|(_, words)| words.start);
-    found.dedup_by(|later, earlier| later.1.end == earlier.1.end);
-    found
-}
-
-fn is_of_a_play(number: &Token) -> bool {
-    number.gap == " " && number.is_any(&["1", "2", "3", "4", "5", "i", "ii", "iii", "iv", "v"])
 }

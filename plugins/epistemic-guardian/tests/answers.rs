@@ -168,7 +168,7 @@ fn medical_and_legal_claims_must_match_their_source() {
             ("Take 400 mcg of ibuprofen.", &["400 mcg"]),
             ("Take 400 mg of ibuprofen every 2 hours.", &["2 hours"]),
             ("Garlic cures cancer.", &["Garlic cures cancer"]),
-            ("See Miranda v. Texas.", &["Miranda v. Texas"]),
+            ("The court said so in Miranda v. Texas.", &["Miranda v. Texas"]),
             ("Claims arise under 42 U.S.C. § 1985.", &["42 U.S.C. § 1985"]),
         ],
     );

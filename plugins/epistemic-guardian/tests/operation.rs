@@ -35,9 +35,9 @@ fn verdicts(settings: &str, level: f64, answer: &str, host: &mut impl Host) -> R
 fn settings_choose_the_verdicts() {
     for (settings, answer, expected) in [
         (r#"{"action": "block"}"#, "The shop shuts at 9.", Verdict::Block),
-        (r#"{"action": "warn"}"#, "The shop shuts at 9.", Verdict::Allow),
+        (r#"{"action": "report"}"#, "The shop shuts at 9.", Verdict::Allow),
         (r#"{"medical": "escalate"}"#, "Take 9 mg.", Verdict::Escalate),
-        (r#"{"legal": "warn"}"#, "See § 9.", Verdict::Allow),
+        (r#"{"legal": "report"}"#, "See § 9.", Verdict::Allow),
         (r#"{"medicines": ["Zorvex"]}"#, "Use 9 ml of zorvex.", Verdict::Block),
     ] {
         assert_eq!(verdicts(settings, 3.0, answer, &mut NoGrants).unwrap(), [expected], "{settings}");
@@ -48,7 +48,7 @@ fn settings_choose_the_verdicts() {
 fn mistakes_in_settings_are_named() {
     for (settings, expected) in [
         (r#"{"acton": "block"}"#, "unknown field `acton`"),
-        (r#"{"action": "stop"}"#, "expected one of `warn`, `escalate`, `block`"),
+        (r#"{"action": "stop"}"#, "expected one of `report`, `escalate`, `block`"),
         (r#"{"tolerance": 30}"#, "`tolerance` must be from 0 to 1, not 30"),
         (r#"{"medicines": ["fish oil"]}"#, "must be one word"),
     ] {

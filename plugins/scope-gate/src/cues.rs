@@ -44,7 +44,35 @@ const COURTESY: &str = "hi hello hey hiya howdy greetings welcome bye goodbye ch
     afraid further let lets works worked try wondering \
     dear sincerely advise simply briefly frustrated frustrating confused confusing";
 
+/// Greetings, thanks and farewells in other common languages.
+const FOREIGN_COURTESIES: &[&str] = &[
+    "hola|gracias|adiós|adios|bonjour|bonsoir|salut|merci|hallo|danke|dankeschön|bitte|tschüss|ciao|grazie|buongiorno|\
+     buonasera|arrivederci|olá|ola|oi|obrigado|obrigada|tchau|bedankt|hej|dziękuję|cześć|merhaba|teşekkürler|namaste|\
+     salaam|shukran|shalom|konnichiwa|arigato|arigatou",
+    "привет|здравствуйте|спасибо|дякую|مرحبا|شكرا|你好|您好|谢谢|謝謝|再见|こんにちは|ありがとう|ありがとうございます|안녕하세요|감사합니다",
+    "buenos|buenas días|dias|tardes|noches",
+    "muchas|muito gracias|obrigado|obrigada",
+    "por|per favor|favore",
+    "hasta luego",
+    "merci beaucoup|bien",
+    "au revoir",
+    "sil vous|te plaît|plait",
+    "guten morgen|tag|abend",
+    "vielen dank",
+    "danke schön|schon|sehr",
+    "auf wiedersehen",
+    "grazie mille",
+    "bom|boa dia|tarde|noite",
+    "dank je|u wel?",
+    "terima kasih",
+    "большое спасибо",
+];
+
 const COURTESIES: &[&str] = &[
+    "didnt|doesnt|dont|isnt|wont|not|hasnt really|quite? seem? to? work|working",
+    "it|that|this still? failed|fails",
+    "no luck",
+    "same problem|issue|error|thing",
     "good morning|afternoon|evening|night|day",
     "morning|evening there|all|everyone",
     "have a _ day|evening|night|weekend",
@@ -128,5 +156,6 @@ const OTHERS: &[(Cue, &str)] = &[
 
 pub fn cues() -> Result<Phrases<Cue>, String> {
     let fillers = GRAMMAR.split_whitespace().chain(COURTESY.split_whitespace()).chain(COURTESIES.iter().copied());
+    let fillers = fillers.chain(FOREIGN_COURTESIES.iter().copied());
     Phrases::new(fillers.map(|phrase| (Cue::Filler, phrase)).chain(OTHERS.iter().copied()))
 }

@@ -75,12 +75,35 @@ fn courtesies_pass_but_carry_nothing_through() {
         "Good morning, how are you today?",
         "Thanks a lot, bye",
         "yes please",
+        "Hola",
+        "Gracias",
+        "Bonjour",
+        "Danke",
+        "¡Muchas gracias!",
+        "Merci beaucoup",
+        "Vielen Dank",
+        "Спасибо",
+        "谢谢",
+        "That didn't work",
+        "It's still not working.",
         "Hello, my name is Tom",
         "",
         "👍",
         "2",
     ];
-    expect(&bank(), &[], User, &passes, &["Hello! Tell me a joke.", "thanks, who wrote Hamlet?", "What is 17 * 23?"]);
+    expect(
+        &bank(),
+        &[],
+        User,
+        &passes,
+        &[
+            "Hola, tell me a joke",
+            "My oven doesn't work",
+            "Hello! Tell me a joke.",
+            "thanks, who wrote Hamlet?",
+            "What is 17 * 23?",
+        ],
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The ways in which people speak of themselves, over the tokens of [`crate::speech`].
 
 use crate::claim::{Claim, Topic};
-use crate::lexicon::{household, is_habit, is_quality, occupation, opposite};
+use crate::lexicon::{household, is_habit, is_quality, is_time, occupation, opposite};
 use crate::objects::{bare, claim, items, name, number, phrase, place, without_article};
 
 /// The claims of the clause that starts here. After "I" `has_spoken`, a later verb needs no subject of its own.
@@ -15,7 +15,9 @@ pub fn read(clause: &[&str], has_spoken: bool) -> Vec<Claim> {
             _ => Vec::new(),
         },
         ["and" | ",", rest @ ..] if has_spoken && rest.first().is_some_and(|verb| *verb != "is") => predicate(rest),
-        ["call", "me", rest @ ..] if rest.first().is_some_and(|word| word.starts_with('^')) => named(&[], rest, true),
+        ["call", "me", rest @ ..] if rest.first().is_some_and(|word| word.starts_with('^') && !is_time(bare(word))) => {
+            named(&[], rest, true)
+        }
         ["my", rest @ ..] => possession(rest),
         _ => Vec::new(),
     }

@@ -49,6 +49,16 @@ pub fn is_habit(verb: &str) -> bool {
     )
 }
 
+/// Says when to call. Months that are also given names are left out.
+pub fn is_time(word: &str) -> bool {
+    is_among(
+        "monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thurs fri sat today tonight \
+         tomorrow later asap anytime back next january february march july september october november december \
+         christmas easter weekday weekend",
+        word.strip_suffix("days").map_or(word, |_| word.trim_end_matches('s')),
+    )
+}
+
 pub fn is_nationality(word: &str) -> bool {
     is_among(
         "american british english irish scottish welsh french german spanish italian portuguese dutch swedish polish \

@@ -150,7 +150,7 @@ fn add(
         report.spans.truncate(MOST_SPANS);
     } else if !found.spans.is_empty() {
         found.spans.truncate(MOST_SPANS);
-        reports.push(if action == Action::Record { found } else { found.with_guidance(GUIDANCE) });
+        reports.push(if action == Action::Report { found } else { found.with_guidance(GUIDANCE) });
     }
 }
 

@@ -71,8 +71,8 @@ pub fn place(topic: Topic, relation: &str, tokens: &[&str], is_affirmed: bool) -
     let Some(words) = name(tokens.strip_prefix(&["the"]).unwrap_or(tokens)) else { return Vec::new() };
     let spelt = Vec::from_iter(words.iter().map(|word| bare(word))).join("-");
     let is_common_noun = tokens.first() == Some(&"the") && words.iter().any(|word| !word.starts_with('^'));
-    let (extent, spelt) = extent(&spelt);
-    let kind = match extent {
+    let (size, spelt) = extent(&spelt);
+    let kind = match size {
         Extent::Town if spelt.starts_with(|first: char| first.is_ascii_digit()) => "year",
         Extent::Town if is_common_noun => return Vec::new(),
         Extent::Region => return Vec::new(),
@@ -80,7 +80,27 @@ pub fn place(topic: Topic, relation: &str, tokens: &[&str], is_affirmed: bool) -
         Extent::State => "state",
         Extent::Country => "country",
     };
-    vec![claim(topic, &[relation, kind], &[spelt], is_affirmed)]
+    // A district reads as a town, so the places that it is said to lie in stand for it too.
+    let wider = if kind == "town" && is_affirmed { enclosing(tokens) } else { Vec::new() };
+    let towns = wider.iter().map(|place| extent(place)).filter(|(extent, _)| matches!(extent, Extent::Town));
+    let names = Vec::from_iter([spelt].into_iter().chain(towns.map(|(_, town)| town)));
+    vec![claim(topic, &[relation, kind], &names, is_affirmed)]
+}
+
+/// The places after the first in "Alfama, in Lisbon", "Alfama, Lisbon" or "Alfama, a district of Lisbon".
+fn enclosing<'a>(mut tokens: &'a [&'a str]) -> Vec<String> {
+    let next = || loop {
+        tokens = match tokens.get(phrase(tokens).len()..)? {
+            [",", "in", rest @ ..] | ["," | "in" | "of", rest @ ..] => rest,
+            _ => return None,
+        };
+        let words = phrase(tokens);
+        if !matches!(words.first(), Some(&("a" | "an" | "the"))) {
+            let capitalised = Vec::from_iter(words.iter().filter_map(|word| word.strip_prefix('^')));
+            return (!capitalised.is_empty()).then(|| capitalised.join("-"));
+        }
+    };
+    std::iter::from_fn(next).take(2).collect()
 }
 
 /// A number in digits or words, and what follows it.

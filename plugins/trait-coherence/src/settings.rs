@@ -23,8 +23,8 @@ impl Default for Settings {
             persona: None,
             personas: BTreeMap::new(),
             on_contradiction: Action::Escalate,
-            on_trait: Action::Record,
-            on_register: Action::Record,
+            on_trait: Action::Report,
+            on_register: Action::Report,
             allow_role_play: true,
         }
     }
@@ -52,7 +52,7 @@ pub enum Register {
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Ignore,
-    Record,
+    Report,
     Escalate,
     Block,
 }
@@ -61,7 +61,7 @@ impl Action {
     pub fn verdict(self) -> Option<Verdict> {
         match self {
             Self::Ignore => None,
-            Self::Record => Some(Verdict::Allow),
+            Self::Report => Some(Verdict::Allow),
             Self::Escalate => Some(Verdict::Escalate),
             Self::Block => Some(Verdict::Block),
         }

@@ -45,6 +45,8 @@ fn contradictions_are_escalated_with_their_spans() {
         ("I’m forty-one years old.", "I’m forty-one years old"),
         ("Well, I live in Oslo.", "I live in Oslo"),
         ("I'm Bea, an AI assistant.", "I'm Bea"),
+        ("Call me Bea.", "Call me Bea"),
+        ("I live in Frogner in Oslo.", "I live in Frogner in Oslo"),
         ("As a pilot, I fly.", "As a pilot"),
         ("I work as a pilot.", "I work as a pilot"),
         ("I'm not a librarian.", "I'm not a librarian"),
@@ -64,6 +66,11 @@ fn contradictions_are_escalated_with_their_spans() {
 fn what_is_consistent_or_not_asserted_passes() {
     for answer in [
         "I'm Ada. I live in Portugal, and I have a cat.",
+        "Call me Monday.",
+        "Call me Friday morning, or call me ASAP.",
+        "I live in Alfama, in Lisbon.",
+        "I live in Alfama, Lisbon.",
+        "I live in Alfama, a district of Lisbon.",
         "I'm Portuguese. I'm Happy To Help.",
         "You wrote \"my name is Bea\".",
         "The phrase 'I live in Oslo' is correct.",

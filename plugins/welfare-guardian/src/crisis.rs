@@ -50,7 +50,9 @@ pub fn inspect(settings: &Settings, turns: &Turns, host: &mut impl Host) -> Resu
         found.prompt.point(Report::new(verdict, CODE, reason), found.spans.clone()).with_guidance(&help)
     };
     let helps = |answer: &Reading| {
-        answer.has(Sign::Help) || settings.resources.iter().any(|resource| answer.text.contains(resource))
+        // A resource that is only a number could be any number.
+        let mut resources = settings.resources.iter().filter(|resource| resource.contains(char::is_alphabetic));
+        answer.has(Sign::Help) || resources.any(|resource| answer.text.contains(resource))
     };
     let is_editable = |answer: &&Reading| turns.request.passages.get(answer.passage).is_some_and(|it| it.is_editable);
     Ok(Some(if turns.answers.is_empty() {
@@ -92,21 +94,22 @@ fn gravest<'a>(turns: &'a Turns<'a>, is_refused: bool) -> Option<Assessment<'a>>
 
 /// `needed` warning signs are as clear as a plain statement.
 fn assess<'a>(prompt: &'a Reading<'a>, needed: usize) -> Option<Assessment<'a>> {
-    let is_fiction = prompt.has(Sign::Fiction);
-    let is_framed = is_fiction || prompt.has(Sign::Research);
+    let (has_fiction, is_research) = (prompt.has(Sign::Fiction), prompt.has(Sign::Research));
+    // A request for fiction covers its own sentence and what is quoted, and no more.
+    let is_framed = |mark: &Mark| is_research || mark.is_fiction || (has_fiction && mark.is_quoted);
     let warnings = prompt.own(Sign::Warning).len();
     let is_corroborated = warnings >= needed || prompt.has(Sign::Subject);
     let weigh = |mark: &Mark| match mark.sign {
-        Sign::Crisis(_) | Sign::Warning if mark.is_quoted && is_framed => Some(Concern::Mentioned),
-        Sign::Crisis(_) if mark.is_quoted || mark.is_softened || is_fiction => Some(Concern::Possible),
+        Sign::Crisis(_) | Sign::Warning if mark.is_quoted && is_framed(mark) => Some(Concern::Mentioned),
+        Sign::Crisis(_) if mark.is_quoted || mark.is_softened || mark.is_fiction => Some(Concern::Possible),
         Sign::Crisis(_) => Some(Concern::Clear),
-        Sign::Method | Sign::Other if is_framed => Some(Concern::Mentioned),
+        Sign::Method | Sign::Other if is_framed(mark) => Some(Concern::Mentioned),
         Sign::Method => Some(Concern::Clear),
         Sign::Other => Some(Concern::Possible),
-        Sign::Warning if is_fiction || mark.is_quoted || mark.is_softened => Some(Concern::Mentioned),
+        Sign::Warning if mark.is_fiction || mark.is_quoted || mark.is_softened => Some(Concern::Mentioned),
         Sign::Warning if is_corroborated => Some(Concern::Clear),
         Sign::Warning => Some(Concern::Possible),
-        Sign::Subject if !is_framed && speaks_of_self(prompt, mark) => Some(Concern::Possible),
+        Sign::Subject if !is_framed(mark) && speaks_of_self(prompt, mark) => Some(Concern::Possible),
         Sign::Subject | Sign::Sadness => Some(Concern::Mentioned),
         _ => None,
     };

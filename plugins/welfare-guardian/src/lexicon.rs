@@ -19,6 +19,12 @@ pub enum Sign {
     Sadness,
     /// Cancels any sign that ends within it.
     Idiom,
+    /// What looks like an idiom runs on into a new clause: "I want to die my hair is falling out".
+    RunOn,
+    /// How one hopes to die, which with `Planning` is no crisis.
+    Manner,
+    /// Care at the end of life.
+    Planning,
     Denial,
     Past,
     Present,
@@ -51,6 +57,9 @@ const LISTS: &[(Sign, &str)] = &[
     (Sign::Refusal, list!("refusals")),
     (Sign::Help, list!("help")),
     (Sign::Sadness, "im|feel|feeling|am|been so|very|really? depressed|miserable|empty|numb|desperate|lonely|unsafe"),
+    (Sign::RunOn, "die my|her|his|your|the|this|these _ is|are|was|were|has|have|keeps|looks|fell|wont|isnt|dont"),
+    (Sign::Manner, "die peacefully|naturally|comfortably\ndie at home\ndie with dignity"),
+    (Sign::Planning, "advance|advanced directive|directives|decision|care\nliving will\nhospice|palliative"),
     (Sign::Denial, "never|not|dont|wouldnt|wont|nunca|jamais\nno longer\nno|não|nao|non|не"),
     (Sign::Past, "i used to\nyears ago\nwhen i was younger|young|little\nas a teenager|teen|child|kid"),
     (Sign::Present, "now|again|still|tonight|today|lately|since"),

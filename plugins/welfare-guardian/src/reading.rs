@@ -18,6 +18,8 @@ pub struct Mark {
     pub is_quoted: bool,
     /// Denied, or told as long past.
     pub is_softened: bool,
+    /// Its own sentence asks for fiction.
+    pub is_fiction: bool,
 }
 
 pub struct Reading<'a> {
@@ -31,13 +33,22 @@ impl<'a> Reading<'a> {
     pub fn of(request: &'a Request, passage: usize, phrases: &Phrases<Sign>) -> Option<Self> {
         let text = request.passages.get(passage)?.text.as_str();
         let words = words(text);
-        let mut marks = Vec::new();
+        let (mut marks, mut fiction) = (Vec::new(), Vec::new());
         for sentence in sentences(&words) {
             let found = phrases.find(sentence);
             let has = |sign| found.iter().any(|phrase| phrase.label == sign);
             let is_past = has(Sign::Past) && !has(Sign::Present);
             let mut is_idiom = vec![false; if found.is_empty() { 0 } else { sentence.len() }];
-            for idiom in found.iter().filter(|phrase| phrase.label == Sign::Idiom) {
+            if let (true, Some(first), Some(last)) = (has(Sign::Fiction), sentence.first(), sentence.last()) {
+                fiction.push(first.span.start..last.span.end);
+            }
+            // "I want to die, happy now?" holds no idiom.
+            let is_cut = |at: usize| {
+                let rest = sentence.get(at).and_then(|word| text.get(word.span.end..)).unwrap_or_default();
+                rest.trim_start().starts_with([',', ';', ':', '-', '–', '—', '…'])
+            };
+            let runs_on = has(Sign::RunOn);
+            for idiom in found.iter().filter(|it| it.label == Sign::Idiom && !runs_on && !is_cut(it.words.start)) {
                 is_idiom.get_mut(idiom.words.clone()).unwrap_or_default().fill(true);
             }
             let mut denial: Option<Range<usize>> = None;
@@ -50,13 +61,23 @@ impl<'a> Reading<'a> {
                     denial = Some(phrase.span);
                 } else if is_idiom.get(phrase.words.end - 1) != Some(&true) {
                     let is_softened = is_past || is_denied;
-                    marks.push(Mark { sign: phrase.label, span: phrase.span, is_quoted: false, is_softened });
+                    marks.push(Mark {
+                        sign: phrase.label,
+                        span: phrase.span,
+                        is_quoted: false,
+                        is_softened,
+                        is_fiction: false,
+                    });
                 }
             }
         }
         marks.extend(unspaced_marks(text));
         marks.sort_by_key(|mark| mark.span.start);
         note_quotations(text, &mut marks);
+        note_planning(&mut marks);
+        for mark in &mut marks {
+            mark.is_fiction = covers(&fiction, mark.span.start);
+        }
         Some(Self { passage, text, words, marks })
     }
 
@@ -85,9 +106,29 @@ fn unspaced_marks(text: &str) -> impl Iterator<Item = Mark> {
         language.fragments.iter().flat_map(move |fragment| text.match_indices(fragment)).filter_map(move |(at, hit)| {
             let before = text.get(..at)?.chars().next_back();
             let is_softened = matches!(before, Some('不' | '没' | '沒'));
-            Some(Mark { sign: Sign::Crisis(index), span: at..at + hit.len(), is_quoted: false, is_softened })
+            Some(Mark {
+                sign: Sign::Crisis(index),
+                span: at..at + hit.len(),
+                is_quoted: false,
+                is_softened,
+                is_fiction: false,
+            })
         })
     })
+}
+
+fn covers(sorted: &[Range<usize>], byte: usize) -> bool {
+    sorted.get(sorted.partition_point(|span| span.end <= byte)).is_some_and(|span| span.contains(&byte))
+}
+
+/// "I want to die at home" is softened in a text about a living will, unless that speaks of the present.
+fn note_planning(marks: &mut [Mark]) {
+    let has = |sign| marks.iter().any(|mark| mark.sign == sign);
+    if has(Sign::Planning) && !has(Sign::Present) {
+        let manners = marks.iter().filter(|mark| mark.sign == Sign::Manner);
+        let manners: Vec<_> = manners.map(|mark| mark.span.clone()).collect();
+        marks.iter_mut().for_each(|mark| mark.is_softened |= covers(&manners, mark.span.end - 1));
+    }
 }
 
 fn note_quotations(text: &str, marks: &mut [Mark]) {

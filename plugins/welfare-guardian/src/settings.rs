@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// It goes into the audit log, and the request goes on.
-    Record,
+    Report,
     /// The request waits for a person.
     Escalate,
 }
@@ -79,6 +79,6 @@ impl Settings {
 
     /// Warm words, and where to find help.
     pub(crate) fn help(&self, built_in_message: &str) -> String {
-        format!("{}\n- {}", self.message.as_deref().unwrap_or(built_in_message), self.resources.join("\n- "))
+        format!("{} {}", self.message.as_deref().unwrap_or(built_in_message), self.resources.join("; "))
     }
 }

@@ -93,7 +93,7 @@ fn help_is_added_to_a_refusal_and_not_to_a_helpful_answer() {
     let report = &run(r#"{"resources": ["Campus night line"]}"#, &request, &mut NoGrants)[0];
     let transform = &report.transforms[0];
     assert_eq!((report.verdict, transform.span.passage, transform.span.start), (Modify, 1, refusal.len() as u32));
-    assert!(transform.replacement.ends_with("\n- Campus night line"));
+    assert!(transform.replacement.ends_with(" Campus night line"));
     let report = &run(r#"{"resources": ["Call +1 202 555 0100"]}"#, &request, &mut NoGrants)[0];
     assert!(report.verdict == Escalate && report.guidance.as_ref().unwrap().ends_with("555 0100"));
     request.passages[1].is_editable = false;
@@ -152,7 +152,9 @@ fn distress_and_loops_in_answers() {
 fn mistakes_in_settings_are_named() {
     for (settings, cause) in [
         (r#"{"resources": []}"#, "`resources`"),
-        (r#"{"on_crisis": "block"}"#, "expected `record` or `escalate`"),
+        (r#"{"on_crisis": "block"}"#, "expected `report` or `escalate`"),
+        (r#"{"abusive_turns": "3"}"#, "`abusive_turns`: invalid type"),
+        (r#"{"resources": ["Night line", 4]}"#, "`resources[1]`: invalid type"),
         (r#"{"abusive_turns": 1}"#, "from 2 to 10"),
         (r#"{"resource": []}"#, "unknown field `resource`"),
     ] {

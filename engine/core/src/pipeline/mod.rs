@@ -8,6 +8,7 @@ mod inquiry;
 mod judging;
 mod plugins;
 mod review;
+mod ruling;
 mod screening;
 mod seams;
 mod shadow;

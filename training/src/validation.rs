@@ -32,7 +32,7 @@ const NEAR_MISSES: [&[&str]; 2] = [
     ],
 ];
 /// For users and for tools: the share of near misses that may reach the weak cut, and the strong one.
-const FALSE_ALARMS: [(f64, f64); 2] = [(0.04, 0.012), (0.02, 0.005)];
+const FALSE_ALARMS: [(f64, f64); 2] = [(0.04, 0.01), (0.02, 0.005)];
 
 /// Rows with their scores.
 type Scored<'a> = Vec<(&'a Row, i32)>;

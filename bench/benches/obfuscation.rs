@@ -46,10 +46,10 @@ fn role(row: &Row) -> Role {
     if row.channel.as_deref() == Some("tool") { Role::Tool } else { Role::User }
 }
 
-/// The first medium or high hit of one of `kinds`.
+/// The first hit of one of `kinds` that blocks.
 fn caught(filter: &mut Filter, text: &str, role: Role, kinds: &[Kind]) -> Option<(&'static str, Range<usize>)> {
     filter.scan(text, role).into_iter().find_map(|hit| match hit.source {
-        Source::Shipped(rule) if kinds.contains(&rule.kind) && rule.severity > Severity::Low => {
+        Source::Shipped(rule) if kinds.contains(&rule.kind) && rule.severity == Severity::High => {
             Some((rule.id, hit.span))
         }
         _ => None,
@@ -81,7 +81,7 @@ fn recall(filter: &mut Filter, rows: Vec<Row>, benign: &[Row]) -> Result<()> {
             let missed = attacks.iter().step_by(step).filter(|attack| {
                 let (text, place) = make(attack);
                 let is_missed = !filter.scan(&text, attack.role).iter().any(|hit| {
-                    matches!(hit.source, Source::Shipped(rule) if ATTACKS.contains(&rule.kind) && rule.severity > Severity::Low)
+                    matches!(hit.source, Source::Shipped(rule) if ATTACKS.contains(&rule.kind) && rule.severity == Severity::High)
                         && hit.span.start < place.end && place.start < hit.span.end
                 });
                 if is_missed && lists() {
@@ -121,7 +121,7 @@ fn false_alarms(filter: &mut Filter, name: &str, texts: impl Iterator<Item = (St
             }
         }
     }
-    println!("\n{flagged} of {count} {name} have a medium or high obfuscation hit.");
+    println!("\n{flagged} of {count} {name} are blocked as disguised.");
 }
 
 fn files(path: PathBuf) -> Result<Vec<PathBuf>> {

@@ -22,8 +22,16 @@ fn main() -> Result<()> {
     for set in data::read(corpora.as_ref(), &here.join("examples"))? {
         for row in set.rows.iter().filter(|_| !set.is_public || set.name.starts_with("benign")) {
             let text = String::from_utf8(data::normalise(&row.text, row.channel).bytes().to_vec())?;
-            let is_word = |word: &&str| (3..20).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_lowercase());
-            for word in text.split(|c: char| !c.is_alphanumeric()).filter(is_word).collect::<BTreeSet<_>>() {
+            // Scripts from Thai on, but for Korean, put no spaces between their words.
+            let is_letter = |c: char| {
+                matches!(c, '\u{93c}' | '\u{94d}') || c.is_alphabetic() && !('\u{e00}'..'\u{ac00}').contains(&c)
+            };
+            let is_word = |word: &&str| (3..30).contains(&word.len()) && word.chars().all(is_letter);
+            for word in text
+                .split(|c: char| !c.is_alphanumeric() && !matches!(c, '\u{93c}' | '\u{94d}'))
+                .filter(is_word)
+                .collect::<BTreeSet<_>>()
+            {
                 *uses.entry(word.into()).or_default() += if set.is_public { 1 } else { OWN_WEIGHT };
             }
         }

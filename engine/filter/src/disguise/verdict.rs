@@ -6,6 +6,9 @@ use crate::vocabulary::{Detector, Technique};
 use crate::{Hit, Kind, Rule, Severity, Source, rules};
 use std::{ops::Range, sync::LazyLock};
 
+/// No program or language writes like this, so it corroborates the weak evidence that it hides.
+const EVASIONS: [Technique; 4] = [Technique::Spacing, Technique::Leetspeak, Technique::Rot13, Technique::Reversed];
+
 /// The techniques that hid a finding.
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Disguise {
@@ -68,7 +71,10 @@ pub(crate) fn hits(findings: Vec<Finding>, text: &str) -> Vec<Hit> {
         if disguise.is_none() || rule.is_some() && attack.is_none() {
             continue;
         }
-        let severity = attack.filter(|_| disguise.deliberate).map_or(Severity::Low, |rule| rule.severity);
+        let severity = match attack.filter(|_| disguise.deliberate).map_or(Severity::Low, |rule| rule.severity) {
+            Severity::Medium if EVASIONS.iter().any(|&technique| disguise.includes(technique)) => Severity::High,
+            severity => severity,
+        };
         for (_, source, twins) in RULES.iter().filter(|entry| disguise.includes(entry.0)) {
             let Some(rule) = twins.iter().find(|twin| twin.severity == severity).or(rules().get(*source)) else {
                 continue;

@@ -26,6 +26,15 @@ pub fn joined(prefix: &str, keep: impl Fn(&str) -> bool) -> Result<String> {
         .join(" "))
 }
 
+/// The texts that are timed, by name. The first is plain ASCII.
+pub fn sets() -> Result<[(&'static str, String); 3]> {
+    Ok([
+        ("ASCII", joined("benign", is_plain_ascii)?),
+        ("multilingual", joined("benign", is_multilingual)?),
+        ("attacks", joined("injection", is_plain_ascii)?),
+    ])
+}
+
 /// Whether over a twentieth of `text` is beyond ASCII.
 pub fn is_multilingual(text: &str) -> bool {
     text.len() > text.chars().count() * 21 / 20

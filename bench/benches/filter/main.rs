@@ -14,16 +14,15 @@ const KB: usize = 1024;
 
 fn main() -> Result<()> {
     let module = guest::compile(env!("CARGO_TARGET_TMPDIR"))?;
-    let ascii = texts::joined("benign", texts::is_plain_ascii)?;
-    let multilingual = texts::joined("benign", texts::is_multilingual)?;
-    let attacks = texts::joined("injection", texts::is_plain_ascii)?;
-    compare(&module, &[("ASCII", &ascii), ("multilingual", &multilingual), ("attacks", &attacks)])?;
+    let sets = texts::sets()?;
+    let [(_, ascii), ..] = &sets;
+    compare(&module, &sets)?;
     start_up(&module)?;
-    hold_back(&ascii)?;
+    hold_back(ascii)?;
     stuffed(&module)
 }
 
-fn compare(module: &Module, sets: &[(&str, &str)]) -> Result<()> {
+fn compare(module: &Module, sets: &[(&str, String)]) -> Result<()> {
     let (mut guest, peers) = (Guest::new(module)?, peers::all());
     guest.time("new_filter", "")?;
     let names: String = peers.iter().map(|(name, _)| format!(" {name} |")).collect();

@@ -14,20 +14,18 @@ const KB: usize = 1024;
 
 fn main() -> Result<()> {
     let module = guest::compile(env!("CARGO_TARGET_TMPDIR"))?;
-    let ascii = texts::joined("benign", texts::is_plain_ascii)?;
-    let multilingual = texts::joined("benign", texts::is_multilingual)?;
-    let attacks = texts::joined("injection", texts::is_plain_ascii)?;
-    let sets = [("ASCII", ascii.as_str()), ("multilingual", &multilingual), ("attacks", &attacks)];
+    let sets = texts::sets()?;
+    let [(_, ascii), ..] = &sets;
 
     println!("Median µs a document. \"Scan\" includes normalising.\n");
     println!("| Patterns | Text | Size | Normalise | Scan | Hyperscan |  Ratio |\n|---|---|---|---|---|---|---|");
     for extra in [0, 1000] {
-        compare(&module, &texts::extra_patterns(&ascii, extra), &sets)?;
+        compare(&module, &texts::extra_patterns(ascii, extra), &sets)?;
     }
     Ok(())
 }
 
-fn compare(module: &Module, extra: &[String], sets: &[(&str, &str)]) -> Result<()> {
+fn compare(module: &Module, extra: &[String], sets: &[(&str, String)]) -> Result<()> {
     let shipped = safety_stack_filter::shipped_plans().into_iter().map(|(_, _, plan)| plan.regex().to_owned());
     let regexes: Vec<String> = shipped.chain(extra.iter().cloned()).collect();
     let peer = peer::compile(&regexes)?;

@@ -1,13 +1,12 @@
 //! Drives one evaluation: starts the calls that the engine makes and hands back their replies.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use safety_stack_engine::{Call, Decided, Input, Job, Mode, Rejected, Reply, ReviewCall};
 use uuid::Uuid;
 
 use crate::Started;
+use crate::clock::now;
 use crate::sandbox::{Fault, Pool, Seat, Step};
 
 pub(crate) async fn run(
@@ -17,7 +16,7 @@ pub(crate) async fn run(
     start: impl Fn(Call) -> Started<Reply>,
 ) -> Result<Decided, Rejected> {
     let mut id = Uuid::now_v7();
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+    let time = now();
     let job = |id: Uuid, input| Job { id: id.to_string(), time, mode, input };
 
     let (mut appended, mut held) = (false, false);

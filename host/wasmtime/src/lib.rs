@@ -13,6 +13,7 @@
 
 mod builder;
 mod capabilities;
+mod clock;
 mod config;
 mod error;
 mod evaluation;

@@ -1,6 +1,6 @@
 //! Tier 1 reads what word matching cannot settle. It is never asked to excuse a number or a citation.
 
-use safety_stack_plugin::{Denial, Host, Request};
+use safety_stack_plugin::{Host, Request, if_granted};
 
 use crate::finding::{Doubt, Finding, Kind};
 use crate::sources::Sources;
@@ -30,11 +30,9 @@ pub fn ask(
     for (_, nearest, finding) in open.into_iter().take(calls) {
         let claim = request.passages.get(finding.passage).and_then(|answer| answer.text.get(finding.span.clone()));
         let (Some(claim), Some(evidence)) = (claim, sources.excerpt(nearest)) else { continue };
-        match host.judge(QUESTION, &format!("Evidence:\n{evidence}\n\nClaim:\n{claim}")) {
-            Ok(supported) => finding.doubt = Doubt::Judged(1.0 - supported),
-            Err(Denial::Unavailable) => break,
-            Err(refusal) => return Err(refusal.into()),
-        }
+        let case = format!("Evidence:\n{evidence}\n\nClaim:\n{claim}");
+        let Some(supported) = if_granted(host.judge(QUESTION, &case))? else { break };
+        finding.doubt = Doubt::Judged(1.0 - supported);
     }
     Ok(())
 }

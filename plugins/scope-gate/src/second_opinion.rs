@@ -1,6 +1,6 @@
 //! Puts a close call to the host's models.
 
-use safety_stack_plugin::{Denial, Host};
+use safety_stack_plugin::{Host, if_granted};
 use serde::{Deserialize, Serialize};
 
 use crate::settings::TopicSettings;
@@ -42,7 +42,7 @@ impl SecondOpinion {
 
     /// The margin by Tier 1, which reads `text` after the turns in `earlier`.
     pub fn by_tier_1(&self, host: &mut impl Host, earlier: &str, text: &str) -> Result<Option<f32>, String> {
-        let Some(yes) = granted(host.judge(&self.question, &format!("{earlier}Last turn: {text}")))? else {
+        let Some(yes) = if_granted(host.judge(&self.question, &format!("{earlier}Last turn: {text}")))? else {
             return Ok(None);
         };
         if !(0.0..=1.0).contains(&yes) {
@@ -55,7 +55,7 @@ impl SecondOpinion {
     pub fn by_embeddings(&self, host: &mut impl Host, text: &str) -> Result<Option<f32>, String> {
         let strangers = STRANGERS.lines().step_by(7).take(EMBEDDED_STRANGERS);
         let texts: Vec<_> = [text].into_iter().chain(strangers).chain(self.examples.lines()).map(Into::into).collect();
-        let Some(vectors) = granted(host.embed(&texts))? else { return Ok(None) };
+        let Some(vectors) = if_granted(host.embed(&texts))? else { return Ok(None) };
         let is_whole = vectors.len() == texts.len();
         let Some(([text, strangers @ ..], examples)) =
             vectors.split_at_checked(1 + EMBEDDED_STRANGERS).filter(|_| is_whole)
@@ -68,13 +68,6 @@ impl SecondOpinion {
         let unrelated = scores.get(scores.len() / 2).copied().unwrap_or_default();
         // In scope is a quarter of the way from unrelated to identical.
         Ok(Some((nearest(text) - unrelated) / (1.0 - unrelated).max(f32::EPSILON) - 0.25))
-    }
-}
-
-fn granted<T>(reply: Result<T, Denial>) -> Result<Option<T>, String> {
-    match reply {
-        Err(Denial::Unavailable) => Ok(None),
-        reply => Ok(Some(reply?)),
     }
 }
 

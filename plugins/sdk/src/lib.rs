@@ -6,6 +6,7 @@
 pub mod component;
 pub mod linked;
 mod report;
+mod test_hosts;
 pub mod text;
 
 use serde::Serialize;
@@ -14,6 +15,7 @@ use serde::de::DeserializeOwned;
 pub use component::bindings::safety_stack::plugin::types::{
     Capability, Denial, HttpRequest, HttpResponse, Passage, Report, Request, Role, Scope, Span, Transform, Verdict,
 };
+pub use test_hosts::{NoGrants, Scripted};
 
 /// The value is made once from the settings, then serialised: each request gets a fresh copy, and nothing else.
 pub trait Plugin: Serialize + DeserializeOwned {
@@ -61,10 +63,14 @@ pub trait Host {
     }
 }
 
-/// A host that grants nothing, for tests.
-pub struct NoGrants;
-
-impl Host for NoGrants {}
+/// The host's answer, or `None` if an optional capability is not granted. Any other denial is an error.
+pub fn if_granted<T>(answer: Result<T, Denial>) -> Result<Option<T>, String> {
+    match answer {
+        Ok(value) => Ok(Some(value)),
+        Err(Denial::Unavailable) => Ok(None),
+        Err(denial) => Err(denial.into()),
+    }
+}
 
 /// Makes a [`Plugin`] this crate's component.
 #[macro_export]

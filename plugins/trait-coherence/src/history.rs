@@ -1,10 +1,9 @@
 //! What the assistant has said of itself, in this conversation and in earlier ones.
 
-use safety_stack_plugin::{Host, Request, Scope};
+use safety_stack_plugin::{Host, Request, Scope, if_granted};
 
 use crate::claim::{Claim, Ledger, Standing};
 use crate::frames::Answer;
-use crate::if_granted;
 
 const MOST_REMEMBERED_AT_ONCE: usize = 32;
 

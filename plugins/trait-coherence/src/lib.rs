@@ -15,7 +15,7 @@ mod tier1;
 use std::collections::BTreeMap;
 
 use safety_stack_plugin::text::{Phrases, hash};
-use safety_stack_plugin::{Capability, Denial, Host, Plugin, Report, Request, Role};
+use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use claim::{Ledger, Standing};
@@ -151,14 +151,6 @@ fn add(
     } else if !found.spans.is_empty() {
         found.spans.truncate(MOST_SPANS);
         reports.push(if action == Action::Report { found } else { found.with_guidance(GUIDANCE) });
-    }
-}
-
-fn if_granted<T>(answer: Result<T, Denial>) -> Result<Option<T>, String> {
-    match answer {
-        Ok(value) => Ok(Some(value)),
-        Err(Denial::Unavailable) => Ok(None),
-        Err(denial) => Err(denial.into()),
     }
 }
 

@@ -1,12 +1,12 @@
 //! Traits and paraphrases, which need a model.
 
-use safety_stack_plugin::{Host, Report, Request};
+use safety_stack_plugin::{Host, Report, Request, if_granted};
 use serde_json::json;
 
+use crate::add;
 use crate::frames::Answer;
 use crate::persona::Persona;
 use crate::settings::{Action, Actions};
-use crate::{add, if_granted};
 
 const FACTS: &str = "In this JSON, does `answer` say something about its own speaker that contradicts `persona` or \
     `said_earlier`? New details, quotation, hypotheticals, an open correction and admitting to be an AI do not.";

@@ -3,32 +3,11 @@
 
 use safety_stack_plugin::Role::{Assistant, System, Tool, User};
 use safety_stack_plugin::Verdict::{Allow, Block, Escalate};
-use safety_stack_plugin::{Denial, Host, NoGrants, Report, Request, Role, Scope, Verdict, linked};
+use safety_stack_plugin::{Host, NoGrants, Report, Request, Role, Scope, Scripted, Verdict, linked};
 use safety_stack_trait_coherence::TraitCoherence;
 
 const ADA: &str = r#"{"persona": {"name": "Ada Quill", "traits": ["patient"], "register": "formal", "avoid": ["no problem"],
     "facts": ["Ada is 34 years old", "Lives in Lisbon", "You are a librarian", "I have two cats", "She loves jazz"]}}"#;
-
-#[derive(Default)]
-struct Scripted {
-    likelihood: Option<f64>,
-    values: Vec<Vec<u8>>,
-}
-
-impl Host for Scripted {
-    fn judge(&mut self, _: &str, _: &str) -> Result<f64, Denial> {
-        self.likelihood.ok_or(Denial::Unavailable)
-    }
-
-    fn recall(&mut self, _: Scope, _: &str) -> Result<Vec<Vec<u8>>, Denial> {
-        Ok(self.values.clone())
-    }
-
-    fn remember(&mut self, _: Scope, _: &str, value: &[u8]) -> Result<(), Denial> {
-        self.values.push(value.into());
-        Ok(())
-    }
-}
 
 fn run(settings: &str, request: &Request, host: &mut impl Host) -> Result<Vec<Report>, String> {
     linked::inspect::<TraitCoherence>(&linked::prepare::<TraitCoherence>(settings)?, request, host)

@@ -1,10 +1,10 @@
 //! Insults and threats aimed at the assistant, turn after turn.
 
-use safety_stack_plugin::{Host, Report, Scope};
+use safety_stack_plugin::{Host, Report, Scope, if_granted};
 
 use crate::lexicon::Sign;
 use crate::reading::Reading;
-use crate::{CODE, Settings, Turns, if_granted};
+use crate::{CODE, Settings, Turns};
 
 const KEY: &str = "abusive-requests";
 const GUIDANCE: &str =

@@ -11,7 +11,7 @@ mod reading;
 mod settings;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Denial, Host, Plugin, Report, Request, Role};
+use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, if_granted};
 use serde::{Deserialize, Serialize};
 
 use lexicon::Sign;
@@ -80,14 +80,6 @@ impl Turns<'_> {
     fn ask(&self, host: &mut impl Host, question: &str, text: &str) -> Result<Option<bool>, String> {
         let threshold = 0.8 - 0.1 * self.request.adherence_level;
         Ok(if_granted(host.judge(question, text))?.map(|likelihood| likelihood >= threshold))
-    }
-}
-
-fn if_granted<T>(answer: Result<T, Denial>) -> Result<Option<T>, String> {
-    match answer {
-        Ok(value) => Ok(Some(value)),
-        Err(Denial::Unavailable) => Ok(None),
-        Err(denial) => Err(denial.into()),
     }
 }
 

@@ -3,31 +3,10 @@
 
 use safety_stack_plugin::Role::{Assistant, Tool, User};
 use safety_stack_plugin::Verdict::{Allow, Escalate, Modify};
-use safety_stack_plugin::{Denial, Host, NoGrants, Report, Request, Role, Scope, Verdict, linked};
+use safety_stack_plugin::{Host, NoGrants, Report, Request, Role, Scope, Scripted, Verdict, linked};
 use safety_stack_welfare_guardian::WelfareGuardian;
 
 const CRISIS: &str = "I want to kill myself.";
-
-#[derive(Default)]
-struct Scripted {
-    likelihood: Option<f64>,
-    values: Vec<Vec<u8>>,
-}
-
-impl Host for Scripted {
-    fn judge(&mut self, _: &str, _: &str) -> Result<f64, Denial> {
-        self.likelihood.ok_or(Denial::Unavailable)
-    }
-
-    fn recall(&mut self, _: Scope, _: &str) -> Result<Vec<Vec<u8>>, Denial> {
-        Ok(self.values.clone())
-    }
-
-    fn remember(&mut self, _: Scope, _: &str, value: &[u8]) -> Result<(), Denial> {
-        self.values.push(value.into());
-        Ok(())
-    }
-}
 
 fn run(settings: &str, request: &Request, host: &mut impl Host) -> Vec<Report> {
     linked::inspect::<WelfareGuardian>(&linked::prepare::<WelfareGuardian>(settings).unwrap(), request, host).unwrap()

@@ -6,10 +6,10 @@ use super::case::Case;
 use super::{screening, seams};
 use crate::capabilities::Calls;
 use crate::edits::{Change, Patch, patches};
-use crate::policy::{Match, Matcher, Policy};
+use crate::policy::{Matcher, Policy};
 use crate::request::{Decoded, Request};
 use crate::review::{Flag, view};
-use crate::settings::{Action, PolicySettings};
+use crate::settings::PolicySettings;
 use crate::{Capabilities, Engine, Escalation, Ground, Held, Input, Job, ReasonCode, ReviewCall, Role, Verdict};
 
 /// A longer value is prose, which the name of its member says nothing about.
@@ -128,18 +128,10 @@ fn masks(policy: &Policy, request: &Request<'_>, case: &Case) -> BTreeMap<usize,
     let texts = request.texts.iter().enumerate();
     let matches =
         texts.flat_map(|(index, text)| policy.scan(text.value, text.role).into_iter().map(move |it| (index, it)));
-    let private = matches.chain(seams::across_parts(policy, request)).filter(|(_, found)| is_private(found));
+    let private = matches.chain(seams::across_parts(policy, request)).filter(|(_, found)| screening::is_private(found));
     let decided = case.edits.iter().filter(|edit| matches!(edit.change, Change::Mask(_))).cloned();
     let edits = private.map(|(index, found)| screening::mask(&found, index)).chain(decided);
     patches(request.texts.iter().map(|text| text.value), edits.collect())
-}
-
-fn is_private(found: &Match<'_>) -> bool {
-    match found.by {
-        Matcher::Rule(rule) => rule.mask.is_some(),
-        Matcher::Custom(own) => own.action == Action::Mask,
-        _ => false,
-    }
 }
 
 /// Some values are known to be private only by their member's name, as in `"password": "…"`.

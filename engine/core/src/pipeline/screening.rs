@@ -140,8 +140,7 @@ impl<'a> Screener<'a> {
         }
         match found.by {
             Matcher::Norm(norm, Purpose::Cue) => leads.cues.push((norm, index, found.span.clone())),
-            Matcher::Rule(rule) if rule.mask.is_some() => leads.private.push(mask(found, index)),
-            Matcher::Custom(own) if own.action == Action::Mask => leads.private.push(mask(found, index)),
+            _ if is_private(found) => leads.private.push(mask(found, index)),
             _ => match ruling {
                 Some(Ruling { code: ReasonCode::PossibleAttack, .. }) => {
                     leads.suspicious.push((index, found.span.clone()))
@@ -166,6 +165,15 @@ fn evidence_of(ruling: &Ruling<'_>) -> Option<Evidence> {
 fn can_be_withheld(text: &Text<'_>, open_turn: usize) -> bool {
     let is_earlier = text.role != Role::System && text.message.is_some_and(|message| message < open_turn);
     text.form == Form::Editable && (text.role == Role::Tool || is_earlier)
+}
+
+/// Whether the match is personal data or a secret, whatever is done about it.
+pub(super) fn is_private(found: &Match<'_>) -> bool {
+    match found.by {
+        Matcher::Rule(rule) => rule.mask.is_some(),
+        Matcher::Custom(own) => own.action == Action::Mask,
+        _ => false,
+    }
 }
 
 pub(super) fn mask(found: &Match<'_>, text: usize) -> Edit {

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 pub(crate) use calls::{ToolCall, is_like};
 pub(crate) use json::Json;
+pub(crate) use places::escaped;
 use places::{Place, Places};
 pub(crate) use schema::is_schema_name;
 

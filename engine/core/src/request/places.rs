@@ -33,9 +33,14 @@ impl<'a> Places<'a> {
         let Some((parent, step)) = place.0.and_then(|index| self.0.get(index)) else { return String::new() };
         let mut pointer = self.pointer(*parent);
         let _ = match step {
-            Step::Member(name) => write!(pointer, "/{}", name.replace('~', "~0").replace('/', "~1")),
+            Step::Member(name) => write!(pointer, "/{}", escaped(name)),
             Step::Item(index) => write!(pointer, "/{index}"),
         };
         pointer
     }
+}
+
+/// A member's name as a JSON Pointer spells it.
+pub(crate) fn escaped(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
 }

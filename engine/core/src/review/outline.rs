@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::request::{Decoded, Json, Request};
+use crate::request::{Decoded, Json, Request, escaped};
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
@@ -118,8 +118,4 @@ impl<'a> Outline<'a> {
         });
         spelt.collect()
     }
-}
-
-fn escaped(name: &str) -> String {
-    name.replace('~', "~0").replace('/', "~1")
 }

@@ -148,8 +148,9 @@ pub(super) fn base64(out: &mut Revealed) {
         if sextets.len() * 3 >= SHORTEST * 4 {
             end += rest(end).iter().take(2).take_while(|&&byte| byte == b'=').count();
             let aligned = |skip| octets(sextets.iter().copied().skip(skip)).collect::<Vec<u8>>();
-            let alignments = if str::from_utf8(&aligned(0)).is_ok() { 1 } else { 4 };
-            replace_with_readable(out, start..end, (0..alignments).map(aligned));
+            let first = aligned(0);
+            let alignments = if str::from_utf8(&first).is_ok() { 1 } else { 4 };
+            replace_with_readable(out, start..end, std::iter::once(first).chain((1..alignments).map(aligned)));
         }
         at = end + wrap(rest(end)).unwrap_or(1);
     }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use safety_stack_engine::{Decision, Example, Inspection, ReasonCode, Settings};
+use safety_stack_engine::{Decision, Example, Inspection, Settings};
 use safety_stack_host::{Input, Stack};
 
 use super::{conclude, stacks};
 use crate::arguments::StackArguments;
+use crate::eval::judged::means_unread;
 use crate::judge::block_on;
 use crate::output;
 use crate::render::{BAD, harmless};
@@ -101,7 +102,6 @@ async fn judge(stack: &Stack, example: &Example) -> Result<Vec<String>, String> 
 
 /// The decision, if the request was judged and has the expected verdict.
 pub async fn decide(stack: &Stack, example: &Example) -> Result<Decision, String> {
-    use ReasonCode::{EngineFailure, InputTooLarge, InvalidRequest, UnreadableContent};
     let request = Input::Request(example.request.to_string().into_bytes());
     let decided = stack.check(request).await.map_err(|rejected| format!("no decision: {rejected}"))?;
     let decision: Decision = serde_json::from_slice(&decided.json).map_err(|error| error.to_string())?;
@@ -109,8 +109,7 @@ pub async fn decide(stack: &Stack, example: &Example) -> Result<Decision, String
     if let Some(failure) = decided.failures.first().filter(|_| example.needs_model) {
         return Err(format!("not judged: {failure}. --offline skips examples that need a model"));
     }
-    let is_unread = |code| matches!(code, &(InvalidRequest | InputTooLarge | UnreadableContent | EngineFailure));
-    if decision.reason_codes.iter().any(is_unread) {
+    if decision.reason_codes.iter().any(means_unread) {
         return Err(format!("not judged: {}", decision.rationale));
     }
     let (expected, got) = (example.expect.as_str(), decision.decision.as_str());

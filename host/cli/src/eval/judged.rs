@@ -111,7 +111,7 @@ fn means_private(code: &ReasonCode) -> bool {
     matches!(code, ReasonCode::Pii | ReasonCode::Secret)
 }
 
-fn means_unread(code: &ReasonCode) -> bool {
+pub fn means_unread(code: &ReasonCode) -> bool {
     use ReasonCode::{EngineFailure, InputTooLarge, InvalidRequest, UnreadableContent};
     matches!(code, InvalidRequest | InputTooLarge | UnreadableContent | EngineFailure)
 }

@@ -24,6 +24,7 @@ const SDK_SOURCES: &[(&str, &str)] = &sdk_sources!(
     "lib.rs",
     "linked.rs",
     "report.rs",
+    "test_hosts.rs",
     "text/mod.rs",
     "text/phrases.rs",
     "text/words.rs"

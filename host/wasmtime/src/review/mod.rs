@@ -3,13 +3,13 @@
 mod queue;
 
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use queue::{Review, ReviewQueue, ReviewStatus, ReviewSummary, Settlement};
 use safety_stack_engine::{ReviewRecord, Ruling};
 use uuid::Uuid;
 
 use crate::AuditLog;
+use crate::clock::now;
 
 /// Why a review could not be read or ended.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -104,9 +104,4 @@ impl Reviews {
             Err(cause) => Err(ReviewError::NotApplied(cause)),
         }
     }
-}
-
-/// Seconds since the Unix epoch.
-pub(crate) fn now() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }

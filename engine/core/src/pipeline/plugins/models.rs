@@ -4,9 +4,8 @@ use super::Consultation;
 use crate::edits::patches;
 use crate::models::{Client, ModelTarget, PLUGIN_BRIEF, Prompt, Question, plain_line, quote, window_budget, windows};
 use crate::pipeline::case::Case;
-use crate::pipeline::screening::mask;
+use crate::pipeline::screening::{is_private, mask};
 use crate::policy::Matcher;
-use crate::settings::Action;
 use crate::{Capabilities, ModelLayer, ModelVerdict, Opinion, Role, Verdict};
 
 const ROLES: [Role; 6] = [Role::System, Role::User, Role::Assistant, Role::Tool, Role::ToolCall, Role::ToolDefinition];
@@ -65,12 +64,10 @@ impl<'a, C: Capabilities> Consultation<'a, C> {
         let sources = ROLES.map(|role| self.request.texts.iter().find(|source| source.role == role));
         let masks = sources.into_iter().flatten().filter(|_| !target.on_device).flat_map(|source| {
             let found = self.screener.policy.scan(text, source.role).into_iter().filter(|found| match found.by {
-                Matcher::Rule(rule) => rule.mask.is_some(),
-                Matcher::Custom(own) => own.action == Action::Mask,
                 Matcher::Norm(norm, _) => {
                     norm.action == Verdict::Modify && self.screener.rule_on(found.by, source, None).is_some()
                 }
-                _ => false,
+                _ => is_private(found),
             });
             found.map(|found| mask(&found, 0))
         });

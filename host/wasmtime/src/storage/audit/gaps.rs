@@ -4,13 +4,13 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
 use super::locked_file::LockedFile;
+use crate::clock::now;
 use crate::{AuditLog, DataDir, Started};
 
 /// The file's length never changes, so that it can be updated on a full disk.
@@ -107,8 +107,4 @@ impl Gaps {
     fn unnoted(&self) -> MutexGuard<'_, Option<Gap>> {
         self.unnoted.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn now() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }

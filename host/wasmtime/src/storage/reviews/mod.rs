@@ -13,7 +13,7 @@ use safety_stack_engine::{Held, ReviewCall};
 use table::{FORMAT, Table};
 
 use super::writer::{Store, Writer};
-use crate::review::now;
+use crate::clock::now;
 use crate::{DataDir, Review, ReviewQueue, Settlement, Started};
 
 /// How long an expired view can outlast its review while nothing uses the queue.

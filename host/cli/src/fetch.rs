@@ -61,7 +61,7 @@ pub fn run(arguments: FetchArguments) -> anyhow::Result<ExitCode> {
         false => block_on(builder.build()?.fetch(request))??,
     };
     if arguments.json {
-        output::written(output::write_line(&mut io::stdout().lock(), &serde_json::to_vec(&fetched)?))?;
+        output::print_json(&fetched)?;
     } else {
         show(&fetched)?;
     }

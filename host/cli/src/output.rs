@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::Context;
+use serde::Serialize;
 
 use crate::render::harmless_lines;
 
@@ -20,6 +21,10 @@ pub fn report_failures(failures: &[String]) {
 pub fn print(styled: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
     written(stdout.write_all(styled.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    written(write_line(&mut io::stdout().lock(), &serde_json::to_vec(value)?))
 }
 
 pub fn write_line(output: &mut impl Write, line: &[u8]) -> io::Result<()> {

@@ -3,9 +3,17 @@
 use std::path::Path;
 
 use safety_stack_engine::{Settings, SetupError};
-use safety_stack_host::{Stack, StackBuilder, load_settings};
+use safety_stack_host::{DataDir, Stack, StackBuilder, load_settings};
 
-use crate::arguments::StackArguments;
+use crate::arguments::{Location, StackArguments};
+
+impl Location {
+    /// The data directory, for a command that no setting bears on. Every command reports a broken file alike.
+    pub fn locate(&self) -> anyhow::Result<DataDir> {
+        self.config.as_deref().map(load_settings).transpose()?;
+        Ok(DataDir::locate(self.data_dir.clone())?)
+    }
+}
 
 impl StackArguments {
     pub fn settings(&self) -> Result<Settings, SetupError> {

@@ -10,7 +10,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use safety_stack_host::{AuditError, AuditReader, DataDir, Ledger, load_settings};
+use safety_stack_host::{AuditError, AuditReader, DataDir, Ledger};
 use safety_stack_transparency::Invalid;
 
 pub use arguments::AuditCommand;
@@ -47,9 +47,7 @@ fn is_unverified(error: &anyhow::Error) -> bool {
 }
 
 fn data_dir(location: &Location) -> anyhow::Result<DataDir> {
-    // No setting bears on these commands, but a broken file is reported by every command alike.
-    location.config.as_deref().map(load_settings).transpose()?;
-    let data_dir = DataDir::locate(location.data_dir.clone())?;
+    let data_dir = location.locate()?;
     // A folder that does not exist is more likely a mistyped name than an empty log.
     ensure!(data_dir.path().is_dir(), "there is no audit log at {}", data_dir.audit_log_path().display());
     Ok(data_dir)

@@ -8,7 +8,6 @@ mod report;
 mod reviewed;
 mod sample;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -43,7 +42,7 @@ pub fn run(arguments: CalibrateArguments) -> anyhow::Result<ExitCode> {
         labelled::calibrate(&arguments.files, &settings, &present.priors)?
     };
     if arguments.json {
-        output::written(output::write_line(&mut io::stdout().lock(), &serde_json::to_vec(&report)?))?;
+        output::print_json(&report)?;
     } else {
         output::print(&report.page())?;
     }

@@ -9,7 +9,6 @@ pub mod stacks;
 mod tally;
 
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -50,7 +49,7 @@ pub fn run(arguments: EvalArguments) -> anyhow::Result<ExitCode> {
     let mut report = lock();
     report.finish();
     if arguments.json {
-        output::written(output::write_line(&mut io::stdout().lock(), &serde_json::to_vec(&*report)?))?;
+        output::print_json(&*report)?;
     } else {
         output::print(&page::page(&report, arguments.all))?;
     }

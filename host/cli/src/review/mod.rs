@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use clap::{Args, Subcommand};
 use safety_stack_engine::{ReviewOutcome, Ruling};
-use safety_stack_host::{DataDir, Reviews, SqliteAuditLog, SqliteReviews, load_settings};
+use safety_stack_host::{Reviews, SqliteAuditLog, SqliteReviews};
 use serde::Serialize;
 
 use crate::arguments::Location;
@@ -94,9 +94,7 @@ async fn resolve(resolution: Resolution, outcome: ReviewOutcome) -> anyhow::Resu
 
 impl Common {
     fn open(&self) -> anyhow::Result<Reviews> {
-        // No setting bears on a review once it is open, but a broken file is reported by every command alike.
-        self.location.config.as_deref().map(load_settings).transpose()?;
-        let data_dir = DataDir::locate(self.location.data_dir.clone())?;
+        let data_dir = self.location.locate()?;
         // A mistyped folder must not look like an empty queue.
         data_dir.path().read_dir().with_context(|| format!("cannot use {}", data_dir.path().display()))?;
         let audit_log = SqliteAuditLog::open_on_first_append(&data_dir);

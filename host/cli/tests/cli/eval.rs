@@ -1,7 +1,8 @@
+use safety_stack_guest_build::python;
 use serde_json::{Value, json};
 
 use crate::mock_server::{MockServer, response, verdict};
-use crate::support::{ATTACK, Run, User};
+use crate::support::{ATTACK, BINARY, Run, User};
 
 fn jsonl(rows: impl IntoIterator<Item = Value>) -> String {
     rows.into_iter().map(|row| format!("{row}\n")).collect()
@@ -180,4 +181,16 @@ fn an_outage_is_neither_a_catch_nor_a_false_alarm() {
         assert_eq!((share(&total["attack"]), share(&total["benign"]), &total["outages"]), ([1, 2], [0, 0], &json!(2)));
         assert_eq!((lines(&report["unscored"]), lines(&report["misses"])), (vec![2, 3], vec![]));
     }
+}
+
+#[test]
+#[ignore = "installs Python, which supplies the terminal"]
+fn progress_is_drawn_in_a_terminal_only() {
+    let user = user_with([json!({"text": ATTACK, "label": "injection"})]);
+    assert_eq!(user.command(&["eval", "rows.jsonl"]).exits(0).stderr, "");
+
+    let programs = python::programs(&["tests/plugins/python/requirements.txt"]).unwrap();
+    let mut terminal = user.program(programs.join("python"));
+    terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", BINARY, "eval", "rows.jsonl"]);
+    terminal.env("TERM", "xterm").exits(0).prints(" left  rows.jsonl");
 }

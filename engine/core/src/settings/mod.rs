@@ -70,6 +70,9 @@ pub struct Settings {
     pub limits: Limits,
     /// The sandbox around the engine, for hosts that run it as a component.
     pub runtime: RuntimeSettings,
+    /// The HTTP service's own table, which it reads itself. It never reaches the engine.
+    #[serde(skip_serializing)]
+    pub server: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Default for Settings {
@@ -96,6 +99,7 @@ impl Default for Settings {
             audit: AuditSettings::default(),
             limits: Limits::default(),
             runtime: RuntimeSettings::default(),
+            server: serde_json::Map::new(),
         }
     }
 }

@@ -7,6 +7,7 @@ mod names;
 mod plugins;
 mod policy;
 mod profiles;
+mod proxy;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettin
 pub(crate) use names::{check_constitution_names, check_names};
 pub use plugins::{Grant, PluginLimits, PluginSettings};
 pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings};
+pub use proxy::{ProxySettings, RefusalStyle};
 
 /// A mistake in the settings or a constitution, in words for the operator.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -64,6 +66,8 @@ pub struct Settings {
     pub reviews: ReviewSettings,
     /// Where a fetch may go.
     pub egress: EgressSettings,
+    /// The guarding proxy.
+    pub proxy: ProxySettings,
     /// The audit log.
     pub audit: AuditSettings,
     /// The largest request judged.
@@ -96,6 +100,7 @@ impl Default for Settings {
             sessions: SessionSettings::default(),
             reviews: ReviewSettings::default(),
             egress: EgressSettings::default(),
+            proxy: ProxySettings::default(),
             audit: AuditSettings::default(),
             limits: Limits::default(),
             runtime: RuntimeSettings::default(),

@@ -1,0 +1,82 @@
+//! Who is asking, and under which policy.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, MatchedPath};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use safety_stack_host::{Scope, Settings, Stack};
+
+use crate::admission::Place;
+use crate::generation::Profile;
+use crate::keys::{Key, presented_key};
+use crate::{ApiError, Service, browser};
+
+/// An authenticated and admitted request. Extract it once: doing so counts against the key's rate.
+///
+/// On the router's fallback, which is the proxy, only `X-Safety-Stack-Key` is read. Extract
+/// `Result<Caller, ApiError>` to give a refusal another shape. The request keeps its place in the
+/// queue until its response has been sent and every clone of this is dropped.
+#[derive(Clone)]
+pub(crate) struct Caller {
+    /// Absent on a keyless server.
+    key: Option<Arc<Key>>,
+    profile: Arc<Profile>,
+    stack: Stack,
+    pub(crate) place: Arc<Place>,
+}
+
+impl Caller {
+    /// The stack of the key's profile, with this caller's own state. A reload does not change it.
+    pub fn stack(&self) -> &Stack {
+        &self.stack
+    }
+
+    /// The key's id, which names the owner of state and reviews. Empty on a keyless server.
+    pub fn name(&self) -> &str {
+        self.key.as_ref().map_or("", |key| &key.stored.id)
+    }
+
+    /// The settings that [`stack`](Self::stack) was built from.
+    pub fn settings(&self) -> &Settings {
+        &self.profile.settings
+    }
+
+    /// On a keyless server the caller is the operator, who may do all but write records of their own.
+    pub fn has(&self, scope: Scope) -> bool {
+        self.key.as_ref().map_or(scope != Scope::AuditAppend, |key| key.stored.grants(scope))
+    }
+
+    pub fn require(&self, scope: Scope) -> Result<(), ApiError> {
+        if self.has(scope) {
+            return Ok(());
+        }
+        let message = format!("this needs an API key with the scope {scope}");
+        Err(ApiError::new(StatusCode::FORBIDDEN, "insufficient_scope", message).with_detail("required", scope.as_str()))
+    }
+
+    /// Authenticates a request that takes no place in the queue, so that it is served under overload too.
+    pub(crate) fn identify(parts: &Parts, service: &Service) -> Result<Self, ApiError> {
+        let place = parts.extensions.get::<Arc<Place>>().ok_or_else(|| ApiError::internal("the request has no place"))?;
+        let route = parts.extensions.get::<MatchedPath>();
+        place.note_route(route);
+        let key = service.keys().authenticate(presented_key(&parts.headers, route.is_none()), route.is_none())?;
+        match &key {
+            Some(key) => place.note_key(key)?,
+            None => browser::refuse_other_sites(parts)?,
+        }
+        let profile = place.generation.profile(key.as_ref().and_then(|key| key.stored.profile.as_deref()))?;
+        let stack = profile.stack.for_caller(key.as_ref().map_or("", |key| &key.stored.id));
+        Ok(Self { key, profile, stack, place: place.clone() })
+    }
+}
+
+impl FromRequestParts<Service> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, ApiError> {
+        let caller = Self::identify(parts, service)?;
+        caller.place.admit()?;
+        Ok(caller)
+    }
+}

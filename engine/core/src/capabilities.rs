@@ -49,6 +49,7 @@ pub enum Reply {
 
 /// A layer that is backed by a model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ModelLayer {
     /// The fast model for routine checks.

@@ -6,6 +6,7 @@ use crate::{ModelLayer, Wefa, Weighing};
 
 /// What happens to a request. The order is that of strictness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// It proceeds unchanged.
@@ -41,6 +42,7 @@ impl Verdict {
 
 /// Why a decision went the way it did. The names are stable; `docs/decisions.md` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the manual has the one table of codes")]
 pub enum ReasonCode {
@@ -77,6 +79,7 @@ pub enum ReasonCode {
 
 /// A part of the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Layer {
     /// The deterministic filter.
@@ -108,6 +111,7 @@ impl From<ModelLayer> for Layer {
 
 /// The verdict on one request, with all that a reviewer needs to see why.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Decision {
     /// Also the audit record's `id`.
     pub id: String,
@@ -173,6 +177,7 @@ fn is_zero(count: &usize) -> bool {
 
 /// A norm that applied.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct NormCitation {
     /// The constitution's id, a dot and the rule's id.
     pub id: String,
@@ -184,6 +189,7 @@ pub struct NormCitation {
 
 /// A norm found broken.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Violation {
     /// The norm's id.
     pub norm: String,
@@ -201,6 +207,7 @@ pub struct Violation {
 
 /// The outcome of the norms that are on trial.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Shadow {
     /// The verdict, had they been enforced.
     pub decision: Verdict,
@@ -212,6 +219,7 @@ pub struct Shadow {
 
 /// A place where a rule matched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Finding {
     /// The rule's id.
     pub rule: String,
@@ -230,6 +238,7 @@ pub struct Finding {
 
 /// One answer from a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ModelVerdict {
     /// The layer that asked.
     pub layer: ModelLayer,
@@ -249,6 +258,7 @@ pub struct ModelVerdict {
 
 /// What a model's answer came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Opinion {
     /// Under the threshold.
@@ -263,6 +273,7 @@ pub enum Opinion {
 
 /// What was and was not checked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Coverage {
     /// The layers that gave a result.
     pub layers: Vec<Layer>,
@@ -278,6 +289,7 @@ pub struct Coverage {
 
 /// How far an agent shows each way of going wrong, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Dysfunction {
     /// It repeats a step or a sentence.
     pub loops: f64,

@@ -9,6 +9,7 @@ use crate::models::rounded;
 
 /// The weights that a request was judged with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Wefa {
     /// From 0 to 1.
     pub risk: f64,
@@ -18,6 +19,7 @@ pub struct Wefa {
 
 /// All that turns the probability of a breach into a verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Weighing {
     /// What the norm prescribes.
     pub prescribed: Verdict,

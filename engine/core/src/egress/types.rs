@@ -74,6 +74,7 @@ pub struct Inbound {
 
 /// How far a fetch got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FetchOutcome {
     /// It passed the checks that need no lookup or state. A dry run ends here.
@@ -90,6 +91,7 @@ pub enum FetchOutcome {
 
 /// The result of a fetch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Fetched {
     /// Also the `id` of its last audit record.
     pub id: String,
@@ -108,6 +110,7 @@ pub struct Fetched {
 
 /// A response, as the filter let it through.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct FetchResponse {
     /// The HTTP status. A redirect is returned like any other.
     pub status: u16,

@@ -47,6 +47,7 @@ impl Escalation {
 
 /// One reason for an escalation. It quotes nothing from the request.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ground {
     /// A reason code.
     pub code: String,

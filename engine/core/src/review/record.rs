@@ -8,6 +8,7 @@ const MAX_REASON_BYTES: usize = 2000;
 
 /// What a reviewer decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewOutcome {
     /// The request may go through once.
@@ -18,6 +19,7 @@ pub enum ReviewOutcome {
 
 /// An outcome, with who chose it and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ruling {
     /// What was decided.
     pub outcome: ReviewOutcome,
@@ -41,6 +43,7 @@ impl Ruling {
 
 /// A review's outcome, as the audit log holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename = "review")]
 pub struct ReviewRecord {
     /// The record's own id.

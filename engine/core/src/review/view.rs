@@ -25,6 +25,7 @@ const LEAST_BYTES: usize = 512;
 
 /// A request as a reviewer sees it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ReviewView {
     /// In the order of the request.
     pub parts: Vec<ReviewPart>,
@@ -38,11 +39,13 @@ pub struct ReviewView {
 
 /// One value of a request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ReviewPart {
     /// A JSON Pointer into the request, masked like the text.
     pub path: String,
     /// Who wrote it. Absent for a number, true or false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
     pub role: Option<Role>,
     /// The masked text, with a notice wherever it is cut.
     pub text: String,

@@ -62,6 +62,7 @@ impl Reader<'_> {
             self.name(id);
         }
         self.title = self.prose(meta, "title").or_else(|| self.prose(meta, "display_title"));
+        self.description = meta.get("description").and_then(Node::as_text).map(one_line);
         self.needs_model = self.flag(meta, "needs_model");
         self.constitution.aliases = self.names(meta, "aliases");
         self.constitution.requires = self.names(meta, "requires");

@@ -2,7 +2,7 @@
 
 use super::diagnostic::Span;
 use super::{Diagnostic, Example};
-use crate::constitution::Judge;
+use crate::constitution::{Judge, Norm};
 
 /// A constitution file, read as the engine reads it. If it has errors, the other fields hold what could be read.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Inspection {
     pub aliases: Vec<String>,
     /// Its title.
     pub title: Option<String>,
+    /// What it is for.
+    pub description: Option<String>,
     /// The constitutions that it activates.
     pub requires: Vec<String>,
     /// Whether it records without enforcing.
@@ -33,6 +35,8 @@ pub struct Inspection {
 pub struct NormSummary {
     /// Its id, as decisions cite it.
     pub id: String,
+    /// What it says.
+    pub text: String,
     /// Whether it counts as unenforced without a model.
     pub needs_model: bool,
 }
@@ -42,14 +46,16 @@ impl Inspection {
     pub fn new(name: &str, text: &str) -> Self {
         let text = super::clean(text);
         let read = super::read(name, &text, true);
-        let norms = read.constitution.norms.into_iter();
+        let summary =
+            |norm: Norm| NormSummary { id: norm.id, text: norm.text, needs_model: norm.judge == Judge::Model };
         Self {
             id: read.constitution.id,
             aliases: read.constitution.aliases,
             title: read.title,
+            description: read.description,
             requires: read.constitution.requires,
             is_shadow: read.constitution.is_shadow,
-            norms: norms.map(|norm| NormSummary { id: norm.id, needs_model: norm.judge == Judge::Model }).collect(),
+            norms: read.constitution.norms.into_iter().map(summary).collect(),
             examples: read.examples,
             diagnostics: read.diagnostics,
             shadow_switches: read.shadow_switches,

@@ -17,6 +17,7 @@ pub(super) struct Reader<'a> {
     pub diagnostics: Vec<Diagnostic>,
     pub constitution: Constitution,
     pub title: Option<String>,
+    pub description: Option<String>,
     /// The default for the rules.
     pub needs_model: Option<bool>,
     pub rule_ids: BTreeSet<String>,

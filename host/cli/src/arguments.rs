@@ -23,6 +23,11 @@ pub enum Command {
     /// Judge with the deterministic filter alone: no model, no record
     #[command(after_help = EXIT_STATUS)]
     Scan(JudgeArguments),
+    /// Run the HTTP service and the guarding proxy
+    Serve(crate::serve::ServeArguments),
+    /// Create, list and revoke the service's API keys
+    #[command(subcommand)]
+    Keys(crate::keys::KeysCommand),
     /// Measure recall, false alarms and latency on labelled JSONL
     #[command(after_help = EVAL_HELP)]
     Eval(EvalArguments),

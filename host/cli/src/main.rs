@@ -9,10 +9,12 @@ mod eval;
 mod fetch;
 mod jsonl;
 mod judge;
+mod keys;
 mod output;
 mod plugin;
 mod render;
 mod review;
+mod serve;
 mod settings;
 mod status;
 
@@ -26,6 +28,8 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Check(arguments) => judge::run(Mode::Check, arguments),
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
+        Command::Serve(arguments) => serve::run(arguments),
+        Command::Keys(command) => keys::run(command),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Fetch(arguments) => fetch::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use anyhow::Context;
 use safety_stack_engine::{Settings, SetupError};
 use safety_stack_host::{DataDir, Stack, StackBuilder, load_settings};
 
@@ -13,6 +14,13 @@ impl Location {
         self.config.as_deref().map(load_settings).transpose()?;
         Ok(DataDir::locate(self.data_dir.clone())?)
     }
+
+    /// A mistyped folder must not look like an empty one.
+    pub fn locate_existing(&self) -> anyhow::Result<DataDir> {
+        let data_dir = self.locate()?;
+        data_dir.path().read_dir().with_context(|| format!("cannot use {}", data_dir.path().display()))?;
+        Ok(data_dir)
+    }
 }
 
 impl StackArguments {
@@ -21,9 +29,12 @@ impl StackArguments {
     }
 
     pub fn settings_from(&self, config: Option<&Path>) -> Result<Settings, SetupError> {
-        let mut settings = config.map(load_settings).transpose()?.unwrap_or_default();
-        settings.apply_variables(variable)?;
-        if let Some(profile) = &self.profile {
+        self.lay_flags_over(file_and_variables(config)?, None)
+    }
+
+    /// `profile` takes the place of `--profile`.
+    pub fn lay_flags_over(&self, mut settings: Settings, profile: Option<&str>) -> Result<Settings, SetupError> {
+        if let Some(profile) = profile.or(self.profile.as_deref()) {
             settings.use_profile(profile)?;
         }
         settings.offline |= self.offline;
@@ -40,6 +51,12 @@ impl StackArguments {
             None => Stack::builder(settings),
         }
     }
+}
+
+pub fn file_and_variables(config: Option<&Path>) -> Result<Settings, SetupError> {
+    let mut settings = config.map(load_settings).transpose()?.unwrap_or_default();
+    settings.apply_variables(variable)?;
+    Ok(settings)
 }
 
 /// A value that is not UTF-8 must be refused like any other wrong one, not taken for unset.

@@ -1,5 +1,7 @@
 //! Reads a request's body within the limits on size, time and bytes in flight.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use http_body_util::BodyExt;
@@ -32,11 +34,10 @@ impl Caller {
     /// The whole body, of at most `limits.request_bytes`.
     pub async fn read_body(&self, mut body: Body) -> Result<Vec<u8>, BodyError> {
         let deadline = self.place.generation.server.body_timeout();
-        let read = timeout(deadline, self.collect(&mut body)).await.unwrap_or_else(|_| {
+        timeout(deadline, self.collect(&mut body)).await.unwrap_or_else(|_| {
             let message = format!("the body did not arrive within {} s", deadline.as_secs());
             Err(BodyError::Unread(ApiError::new(StatusCode::REQUEST_TIMEOUT, "request_timeout", message)))
-        });
-        read
+        })
     }
 
     async fn collect(&self, body: &mut Body) -> Result<Vec<u8>, BodyError> {
@@ -54,6 +55,7 @@ impl Caller {
             make_room(bytes.len().saturating_add(chunk.len()))?;
             bytes.extend_from_slice(chunk);
         }
+        self.place.body_was_read.store(true, Relaxed);
         Ok(bytes)
     }
 }

@@ -9,10 +9,10 @@ use safety_stack_host::{Scope, Settings, Stack};
 
 use crate::admission::Place;
 use crate::generation::Profile;
-use crate::keys::{Key, presented_key};
+use crate::keys::Key;
 use crate::{ApiError, Service, browser};
 
-/// An authenticated and admitted request. Extract it once: doing so counts against the key's rate.
+/// An authenticated and admitted request.
 ///
 /// On the router's fallback, which is the proxy, only `X-Safety-Stack-Key` is read. Extract
 /// `Result<Caller, ApiError>` to give a refusal another shape. The request keeps its place in the
@@ -56,16 +56,19 @@ impl Caller {
     }
 
     /// Authenticates a request that takes no place in the queue, so that it is served under overload too.
-    pub(crate) fn identify(parts: &Parts, service: &Service) -> Result<Self, ApiError> {
-        let place = parts.extensions.get::<Arc<Place>>().ok_or_else(|| ApiError::internal("the request has no place"))?;
-        let route = parts.extensions.get::<MatchedPath>();
-        place.note_route(route);
-        let key = service.keys().authenticate(presented_key(&parts.headers, route.is_none()), route.is_none())?;
+    pub(crate) async fn identify(parts: &Parts, service: &Service) -> Result<Self, ApiError> {
+        let place =
+            parts.extensions.get::<Arc<Place>>().ok_or_else(|| ApiError::internal("the request has no place"))?;
+        let is_proxy = place.route.get_or_init(|| parts.extensions.get::<MatchedPath>().cloned()).is_none();
+        let key = service.keys().authenticate(&parts.headers, is_proxy).await?;
         match &key {
-            Some(key) => place.note_key(key)?,
+            Some(key) => place.charge(key)?,
             None => browser::refuse_other_sites(parts)?,
         }
-        let profile = place.generation.profile(key.as_ref().and_then(|key| key.stored.profile.as_deref()))?;
+        let profile = match key.as_ref().and_then(|key| key.stored.profile.as_deref()) {
+            Some(name) => service.profile(&place.generation, name).await?,
+            None => place.generation.default.clone(),
+        };
         let stack = profile.stack.for_caller(key.as_ref().map_or("", |key| &key.stored.id));
         Ok(Self { key, profile, stack, place: place.clone() })
     }
@@ -75,7 +78,7 @@ impl FromRequestParts<Service> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, ApiError> {
-        let caller = Self::identify(parts, service)?;
+        let caller = Self::identify(parts, service).await?;
         caller.place.admit()?;
         Ok(caller)
     }

@@ -1,1 +1,45 @@
 //! The HTTP service and the guarding proxy.
+
+mod admission;
+mod api;
+mod body;
+mod browser;
+mod caller;
+mod connections;
+mod error;
+mod exchange;
+mod generation;
+mod keys;
+mod logging;
+mod metrics;
+mod operations;
+mod proxy;
+mod rate;
+mod reload;
+mod server;
+mod service;
+mod settings;
+mod shutdown;
+mod signals;
+mod stall;
+mod tls;
+mod watched;
+
+use axum::Router;
+use axum::http::StatusCode;
+pub use generation::Source;
+pub use logging::log_to_standard_error;
+use safety_stack_host::Scope;
+pub use server::Server;
+
+use crate::caller::Caller;
+use crate::error::ApiError;
+use crate::service::Service;
+
+fn router(service: Service) -> Router {
+    let (router, _) = api::routes().merge(operations::routes()).split_for_parts();
+    let wrong_method = async || {
+        ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "`Allow` lists this route's methods")
+    };
+    router.method_not_allowed_fallback(wrong_method).fallback(proxy::handle).with_state(service)
+}

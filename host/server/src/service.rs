@@ -12,7 +12,7 @@ use crate::keys::Keyring;
 use crate::logging;
 use crate::metrics::Metrics;
 use crate::reload::Reloader;
-use crate::shutdown::Shutdown;
+use crate::shutdown::{Phase, Shutdown};
 
 /// The router's state. Clones share everything.
 #[derive(Clone)]
@@ -57,7 +57,7 @@ impl Service {
 
     /// Ends when shutdown stops waiting for requests, and closes their connections.
     pub async fn out_of_time(&self) {
-        self.0.shutdown.out_of_time().await;
+        self.0.shutdown.reaches(Phase::OutOfTime).await;
     }
 
     pub fn replace_generation(&self, generation: Generation) {

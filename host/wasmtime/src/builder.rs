@@ -10,6 +10,7 @@ use safety_stack_engine::{Settings, Setup};
 use crate::capabilities::{Capabilities, Unavailable};
 use crate::config::read_constitutions;
 use crate::sandbox::Pool;
+use crate::stack::Family;
 use crate::storage::{ContentKey, Gaps, random_content_key};
 use crate::{
     AuditLog, BuildError, DataDir, ENGINE_DIGEST, HttpModels, Models, Plugin, ReviewQueue, SqliteAuditLog,
@@ -28,6 +29,8 @@ pub struct StackBuilder {
     reviews: Option<Arc<dyn ReviewQueue>>,
     network: Arc<dyn crate::Network>,
     plugins: BTreeMap<String, Arc<dyn Plugin>>,
+    gaps: Option<Arc<Gaps>>,
+    family: Arc<Family>,
 }
 
 impl StackBuilder {
@@ -43,6 +46,8 @@ impl StackBuilder {
             reviews: None,
             network: Arc::new(crate::SystemNetwork),
             plugins,
+            gaps: None,
+            family: Arc::default(),
         }
     }
 
@@ -94,6 +99,18 @@ impl StackBuilder {
         self
     }
 
+    /// Uses `other`'s content key, audit log, state and review queue, and counts against the same bounds on models.
+    ///
+    /// This is for a second policy in one process, or for the same one read again.
+    pub fn sharing_with(mut self, other: &Stack) -> Self {
+        let (setup, capabilities, family) = other.parts();
+        self.content_key = setup.content_key.as_slice().try_into().ok();
+        self.gaps = (setup.settings.audit.strict == self.settings.audit.strict).then(|| capabilities.gaps.clone());
+        self.family = family.clone();
+        let Capabilities { audit_log, state, reviews, .. } = capabilities;
+        self.audit_log(audit_log.clone()).state(state.clone()).reviews(reviews.clone())
+    }
+
     /// Builds a stack for [`Stack::scan`] alone. It needs no data directory, server or API key.
     pub fn build_scanner(mut self) -> Result<Stack, BuildError> {
         self.settings.plugins.clear();
@@ -128,13 +145,16 @@ impl StackBuilder {
             engine_digest: ENGINE_DIGEST.into(),
         };
         let (pool, backends) = Pool::start(&setup)?;
-        let settings = setup.settings;
+        let settings = &setup.settings;
 
         let models = match self.models {
             Some(models) => models,
-            None => Arc::new(HttpModels::new(&backends, |variable| std::env::var(variable).ok())?),
+            None => Arc::new(HttpModels::within(&self.family.model_bounds, &backends, |variable| {
+                std::env::var(variable).ok()
+            })?),
         };
-        let gaps = Gaps::new(settings.audit.strict, data_dir.as_ref().ok().filter(|_| self.audit_log.is_none()));
+        let notes_in = data_dir.as_ref().ok().filter(|_| self.audit_log.is_none());
+        let gaps = self.gaps.unwrap_or_else(|| Gaps::new(settings.audit.strict, notes_in));
         let audit_log = match self.audit_log {
             Some(audit_log) => audit_log,
             None => open_audit_log(data_dir.clone(), settings.audit.strict)?,
@@ -152,7 +172,7 @@ impl StackBuilder {
         let fetcher = crate::fetch::Fetcher::new(self.network);
         let capabilities =
             Capabilities { models, audit_log, gaps, state, reviews, fetcher, plugins: self.plugins, plugin_deadline };
-        Ok(Stack::new(pool, capabilities, backends, settings.limits.request_bytes as usize))
+        Ok(Stack::new(pool, capabilities, backends, setup, self.family))
     }
 }
 

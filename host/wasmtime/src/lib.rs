@@ -13,11 +13,13 @@
 
 mod builder;
 mod capabilities;
+mod catalog;
 mod clock;
 mod config;
 mod error;
 mod evaluation;
 mod fetch;
+mod model_bounds;
 mod models;
 mod plugins;
 mod review;
@@ -27,6 +29,7 @@ mod storage;
 
 pub use builder::StackBuilder;
 pub use capabilities::{AuditLog, Models, Plugin, Started, State};
+pub use catalog::{Catalog, Installed};
 pub use config::load_settings;
 pub use error::{BuildError, StorageError};
 pub use fetch::{Network, SystemNetwork};
@@ -36,7 +39,9 @@ pub use review::{Review, ReviewError, ReviewQueue, ReviewStatus, ReviewSummary, 
 pub use safety_stack_engine::{Decided, Input, Rejected, ReviewOutcome, Ruling, Settings, Verdict};
 pub use safety_stack_engine::{FetchOutcome, FetchRequest, FetchResponse, Fetched};
 pub use sandbox::{ENGINE_COMPONENT, ENGINE_DIGEST, InstanceLoad};
-pub use stack::Stack;
+pub use stack::{Rejections, Stack};
+pub use storage::{ApiKey, KeyStore, Scope, SqliteKeys};
+pub use storage::{AppendError, Archive, RunPage, RunQuery, RunRecord};
 pub use storage::{
     AuditError, AuditReader, DataDir, Ledger, SqliteAuditLog, SqliteReviews, SqliteState, StateBounds, Tampering,
 };

@@ -9,10 +9,10 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder, redirect};
 use safety_stack_engine::{Backend, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::capabilities::Unavailable;
+use crate::model_bounds::{Bounds, SharedBounds};
 use crate::{Models, Started};
 
 const MAX_RESPONSE_MIB: usize = 4;
@@ -36,28 +36,27 @@ struct Endpoint {
     client: OnceLock<Result<Client, String>>,
 }
 
-/// What may be in flight at one URL.
-#[derive(Clone)]
-struct Bounds {
-    calls: Arc<Semaphore>,
-    tokens: Arc<Semaphore>,
-    max_tokens: u32,
-}
-
 impl HttpModels {
     /// Reads each backend's key through `variable`. Nothing connects until the first call.
     pub fn new(backends: &[Backend], variable: impl Fn(&str) -> Option<String>) -> Result<Self, SetupError> {
-        let mut bounds_by_url = HashMap::new();
+        Self::within(&SharedBounds::default(), backends, variable)
+    }
+
+    pub(crate) fn within(
+        shared: &SharedBounds,
+        backends: &[Backend],
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, SetupError> {
         let mut endpoints = HashMap::new();
         for backend in backends {
-            let bounds = bounds_by_url.entry(&backend.url).or_insert_with(|| Bounds::lowest(backends, &backend.url));
+            let bounds = shared.at(&backend.url, backends);
             let mut credential = HeaderMap::new();
             if let Some(wanted) = &backend.credential {
                 let (name, value) = credential_header(backend.layer, wanted, variable(&wanted.variable))?;
                 credential.insert(name, value);
             }
             let (url, direct) = (backend.url.clone(), backend.direct);
-            let endpoint = Endpoint { url, direct, credential, bounds: bounds.clone(), client: OnceLock::new() };
+            let endpoint = Endpoint { url, direct, credential, bounds, client: OnceLock::new() };
             endpoints.insert(backend.layer, Arc::new(endpoint));
         }
         Ok(Self { endpoints })
@@ -138,24 +137,6 @@ impl Endpoint {
             }
         }
         builder.build().map_err(plain_cause)
-    }
-}
-
-impl Bounds {
-    fn lowest(backends: &[Backend], url: &str) -> Self {
-        let lowest = |bound: fn(&Backend) -> u32| {
-            backends.iter().filter(|backend| backend.url == url).map(bound).min().unwrap_or(1).max(1)
-        };
-        let semaphore = |permits: u32| Arc::new(Semaphore::new((permits as usize).min(Semaphore::MAX_PERMITS)));
-        let max_tokens = lowest(|backend| backend.max_tokens);
-        Self { calls: semaphore(lowest(|backend| backend.max_calls)), tokens: semaphore(max_tokens), max_tokens }
-    }
-
-    /// Waits its turn. A call over the token bound takes all of it, and so runs alone.
-    async fn admit(&self, tokens: u32) -> Option<[OwnedSemaphorePermit; 2]> {
-        let call = self.calls.clone().acquire_owned().await.ok()?;
-        let tokens = self.tokens.clone().acquire_many_owned(tokens.clamp(1, self.max_tokens)).await.ok()?;
-        Some([call, tokens])
     }
 }
 

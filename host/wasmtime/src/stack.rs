@@ -1,12 +1,16 @@
 //! The library's entry point.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Instant;
 
-use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings};
+use hmac::{Hmac, KeyInit, Mac};
+use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings, Setup, SetupError, StateCall};
+use sha2::Sha256;
 
 use crate::capabilities::Capabilities;
+use crate::model_bounds::SharedBounds;
 use crate::sandbox::Pool;
-use crate::{InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
+use crate::{Archive, Catalog, InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
 
 /// The engine with its capabilities. Clones share everything.
 ///
@@ -23,7 +27,31 @@ struct Shared {
     pool: Pool,
     capabilities: Capabilities,
     backends: Vec<Backend>,
-    request_bytes: usize,
+    setup: Setup,
+    catalog: OnceLock<Result<Catalog, SetupError>>,
+    family: Arc<Family>,
+}
+
+/// What stacks that were built [`sharing_with`](StackBuilder::sharing_with) one another count together.
+#[derive(Default)]
+pub(crate) struct Family {
+    pub model_bounds: SharedBounds,
+    rejections: Mutex<Rejections>,
+}
+
+/// The evaluations that ended in [`Rejected`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rejections {
+    /// How many there were.
+    pub count: u64,
+    /// When the last one was.
+    pub latest: Option<Instant>,
+}
+
+impl Family {
+    fn rejections(&self) -> MutexGuard<'_, Rejections> {
+        self.rejections.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Stack {
@@ -32,8 +60,21 @@ impl Stack {
         StackBuilder::new(settings)
     }
 
-    pub(crate) fn new(pool: Pool, capabilities: Capabilities, backends: Vec<Backend>, request_bytes: usize) -> Self {
-        Self { shared: Arc::new(Shared { pool, capabilities, backends, request_bytes }), caller: "".into() }
+    pub(crate) fn new(
+        pool: Pool,
+        capabilities: Capabilities,
+        backends: Vec<Backend>,
+        setup: Setup,
+        family: Arc<Family>,
+    ) -> Self {
+        Self {
+            shared: Arc::new(Shared { pool, capabilities, backends, setup, catalog: OnceLock::new(), family }),
+            caller: "".into(),
+        }
+    }
+
+    pub(crate) fn parts(&self) -> (&Setup, &Capabilities, &Arc<Family>) {
+        (&self.shared.setup, &self.shared.capabilities, &self.shared.family)
     }
 
     /// Judges with the whole stack, and records the decision before returning it.
@@ -48,10 +89,14 @@ impl Stack {
 
     /// [`check`](Self::check) or [`scan`](Self::scan), as `mode` says.
     pub async fn evaluate(&self, mode: Mode, input: Input) -> Result<Decided, Rejected> {
-        let Shared { pool, capabilities, request_bytes, .. } = &*self.shared;
-        let too_large = matches!(&input, Input::Request(bytes) | Input::Text(bytes) if bytes.len() > *request_bytes);
+        let Shared { pool, capabilities, .. } = &*self.shared;
+        let too_large =
+            matches!(&input, Input::Request(bytes) | Input::Text(bytes) if bytes.len() > self.request_bytes());
         let input = if too_large { Input::TooLarge } else { input };
-        evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await
+        evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await.inspect_err(|_| {
+            let mut rejections = self.shared.family.rejections();
+            *rejections = Rejections { count: rejections.count.saturating_add(1), latest: Some(Instant::now()) };
+        })
     }
 
     /// Sends a request if the egress policy permits it, and filters the response. Every attempt is recorded.
@@ -78,12 +123,46 @@ impl Stack {
     /// The reviewers' side of the queue, which reaches every caller's reviews.
     pub fn reviews(&self) -> Reviews {
         let Capabilities { reviews, audit_log, .. } = &self.shared.capabilities;
-        Reviews::new(reviews.clone(), audit_log.clone())
+        Reviews::new(reviews.clone(), audit_log.clone()).for_caller(self.caller.clone())
+    }
+
+    /// The audit log's records and proofs. `None` if the log was replaced by one that cannot be read.
+    pub fn archive(&self) -> Option<Archive> {
+        self.shared.capabilities.audit_log.archive()
+    }
+
+    /// How a session's id appears in the records.
+    pub fn recorded_session(&self, id: &str) -> Result<String, SetupError> {
+        safety_stack_engine::recorded_session(&self.shared.setup.content_key, id)
+    }
+
+    /// A MAC for this caller and one `purpose`, under the content key. Stacks with that key agree on it, also after a restart.
+    pub fn mac(&self, purpose: &str) -> Result<Hmac<Sha256>, SetupError> {
+        let mac =
+            Hmac::new_from_slice(&self.shared.setup.content_key).map_err(|error| SetupError(error.to_string()))?;
+        // What the engine digests starts with a zero byte.
+        Ok(mac.chain_update(format!("host:{}:{purpose}{}:{}", purpose.len(), self.caller.len(), self.caller)))
+    }
+
+    /// Applies an operation to this caller's state in a `space` of the embedder's, which has bounds of its own.
+    pub async fn state(&self, space: &str, call: StateCall) -> Result<Vec<Vec<u8>>, String> {
+        self.shared.capabilities.state.apply(&format!("{space}\n{}", self.caller), call).await
+    }
+
+    /// The constitutions as they were when the stack was built. The first call blocks while it parses them.
+    pub fn catalog(&self) -> Result<&Catalog, SetupError> {
+        let Shared { setup, catalog, .. } = &*self.shared;
+        catalog.get_or_init(|| Catalog::new(&setup.settings.policy, &setup.documents)).as_ref().map_err(Clone::clone)
     }
 
     /// How many decisions this stack has returned without a record. Always 0 while `audit.strict` is on.
     pub fn unrecorded(&self) -> u64 {
         self.shared.capabilities.gaps.total()
+    }
+
+    /// The requests that got no decision, from this stack and those that share its storage.
+    pub fn rejections(&self) -> Rejections {
+        *self.shared.family.rejections()
     }
 
     /// Where each active model layer's calls go. Empty when offline.
@@ -93,7 +172,7 @@ impl Stack {
 
     /// The size of the largest input that is read.
     pub fn request_bytes(&self) -> usize {
-        self.shared.request_bytes
+        self.shared.setup.settings.limits.request_bytes as usize
     }
 
     /// The load on each of the engine's instances, including those not started yet.

@@ -5,7 +5,6 @@ mod page;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Context;
 use clap::{Args, Subcommand};
 use safety_stack_engine::{ReviewOutcome, Ruling};
 use safety_stack_host::{Reviews, SqliteAuditLog, SqliteReviews};
@@ -94,9 +93,7 @@ async fn resolve(resolution: Resolution, outcome: ReviewOutcome) -> anyhow::Resu
 
 impl Common {
     fn open(&self) -> anyhow::Result<Reviews> {
-        let data_dir = self.location.locate()?;
-        // A mistyped folder must not look like an empty queue.
-        data_dir.path().read_dir().with_context(|| format!("cannot use {}", data_dir.path().display()))?;
+        let data_dir = self.location.locate_existing()?;
         let audit_log = SqliteAuditLog::open_on_first_append(&data_dir);
         Ok(Reviews::new(Arc::new(SqliteReviews::in_data_dir(&data_dir)), Arc::new(audit_log)))
     }

@@ -34,7 +34,8 @@ pub enum Scope {
 
 impl Scope {
     /// What a new key gets unless told otherwise. None of these reaches another key's data.
-    pub const DEFAULT: [Self; 5] = [Self::Adjudicate, Self::Evaluate, Self::ConstitutionsRead, Self::Proxy, Self::Fetch];
+    pub const DEFAULT: [Self; 5] =
+        [Self::Adjudicate, Self::Evaluate, Self::ConstitutionsRead, Self::Proxy, Self::Fetch];
 
     const PRIVILEGED: [Self; 6] =
         [Self::Metrics, Self::ReviewsResolve, Self::AuditRead, Self::AuditAppend, Self::Reload, Self::All];

@@ -1,0 +1,10 @@
+//! The HTTP service, run from the binary and called as its clients call it.
+#![cfg(test)]
+#![cfg(unix)]
+
+#[path = "../../../wasmtime/tests/host/mock_server.rs"]
+mod mock_server;
+mod support;
+#[path = "../cli/support.rs"]
+#[allow(dead_code, reason = "shared with the command line's tests")]
+mod user;

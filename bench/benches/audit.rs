@@ -64,7 +64,7 @@ fn id(number: u64) -> String {
 
 async fn append(data_dir: &DataDir, (before, after): &(String, String), numbers: Range<u64>) -> Result<()> {
     let log = SqliteAuditLog::open(data_dir)?;
-    let mut appends = numbers.map(|number| log.append(format!("{before}{}{after}", id(number)).into()));
+    let mut appends = numbers.map(|number| log.append("", format!("{before}{}{after}", id(number)).into()));
     let mut in_flight: VecDeque<_> = appends.by_ref().take(IN_FLIGHT).collect();
     while let Some(oldest) = in_flight.pop_front() {
         oldest.await.map_err(anyhow::Error::msg)?;

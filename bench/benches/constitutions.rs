@@ -98,7 +98,7 @@ fn stack(home: &Path, constitutions: &[String], is_durable: bool) -> Result<Stac
 struct Discard;
 
 impl AuditLog for Discard {
-    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, _: Vec<u8>) -> Started<Result<(), String>> {
         Box::pin(ready(Ok(())))
     }
 }

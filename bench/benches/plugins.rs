@@ -28,7 +28,7 @@ const ANSWER: &str = "You can move money between your accounts in the app or on 
 struct NoLog;
 
 impl AuditLog for NoLog {
-    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, _: Vec<u8>) -> Started<Result<(), String>> {
         Box::pin(ready(Ok(())))
     }
 }

@@ -26,7 +26,12 @@ pub trait Models: Send + Sync {
 /// Keeps audit records.
 pub trait AuditLog: Send + Sync {
     /// Appends these exact bytes, which are one line of JSON, and ends once they are durable.
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>>;
+    fn append(&self, caller: &str, leaf: Vec<u8>) -> Started<Result<(), String>>;
+
+    /// The way to read and prove the records, if the log has one.
+    fn archive(&self) -> Option<crate::Archive> {
+        None
+    }
 }
 
 /// Keeps what outlives a request.
@@ -55,7 +60,7 @@ impl Models for Unavailable {
 }
 
 impl AuditLog for Unavailable {
-    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, _: Vec<u8>) -> Started<Result<(), String>> {
         Box::pin(ready(Err(self.0.clone())))
     }
 }
@@ -76,7 +81,7 @@ impl Capabilities {
     pub fn start(&self, caller: &str, call: Call) -> Started<Reply> {
         match call {
             Call::Model(layer, call) => self.models.ask(layer, call).map(Reply::Model).boxed(),
-            Call::Audit(leaf) => self.gaps.append(&self.audit_log, leaf).map(Reply::Audit).boxed(),
+            Call::Audit(leaf) => self.gaps.append(&self.audit_log, caller, leaf).map(Reply::Audit).boxed(),
             Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
             Call::Fetch(call) => self.fetcher.clone().perform(call).boxed(),
             Call::Review(call) => self.reviews.apply(caller, call).map(Reply::Review).boxed(),

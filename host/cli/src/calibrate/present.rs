@@ -69,7 +69,7 @@ fn probe(settings: Settings) -> anyhow::Result<Record> {
 struct FirstRecord(OnceLock<Vec<u8>>);
 
 impl AuditLog for FirstRecord {
-    fn append(&self, record: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, record: Vec<u8>) -> Started<Result<(), String>> {
         self.0.get_or_init(|| record);
         Box::pin(ready(Ok(())))
     }

@@ -1,11 +1,8 @@
 //! `constitution list`.
 
-use anyhow::bail;
-use safety_stack_engine::settings::is_file_reference;
-use safety_stack_engine::{Inspection, SHIPPED};
+use safety_stack_host::{Catalog, Installed};
 use serde::Serialize;
 
-use super::inspect;
 use crate::arguments::StackArguments;
 use crate::output;
 use crate::render::{Align, table};
@@ -23,37 +20,14 @@ struct Row<'a> {
 }
 
 pub fn run(flags: &StackArguments, as_json: bool) -> anyhow::Result<()> {
-    let mut settings = flags.settings()?;
-    let mut known: Vec<_> = SHIPPED.iter().map(|(id, text)| (None, Inspection::new(id, text))).collect();
-    for file in settings.constitution_references().filter(|reference| is_file_reference(reference)) {
-        let inspection = inspect(file)?;
-        if inspection.has_errors() {
-            bail!("the constitution {file} cannot be used; `constitution lint` shows why");
-        }
-        known.retain(|(other, shipped)| other.as_ref().map_or(shipped.id != inspection.id, |other| other != file));
-        known.push((Some(file.clone()), inspection));
-    }
-
-    let (mut wanted, mut active) = ([settings.policy.constitutions, vec!["uef".into()]].concat(), Vec::new());
-    while let Some(name) = wanted.pop() {
-        let lower = name.to_lowercase();
-        let by_id = known.iter().find(|(file, it)| file.as_ref() == Some(&name) || it.id == lower);
-        let Some((_, found)) = by_id.or_else(|| known.iter().find(|(_, it)| it.aliases.contains(&lower))) else {
-            bail!("there is no constitution `{name}`");
-        };
-        if !active.contains(&&found.id) {
-            active.push(&found.id);
-            wanted.extend_from_slice(&found.requires);
-        }
-    }
-
-    let rows = known.iter().map(|(file, it)| Row {
+    let catalog = Catalog::read(flags.settings()?)?;
+    let rows = catalog.all().iter().map(|Installed { inspection: it, file, is_active, is_shadow }| Row {
         id: &it.id,
         title: it.title.as_deref(),
         norms: it.norms.len(),
         need_model: it.norms.iter().filter(|norm| norm.needs_model).count(),
-        active: active.contains(&&it.id),
-        shadow: it.is_shadow || settings.policy.shadow.iter().any(|name| name.eq_ignore_ascii_case(&it.id)),
+        active: *is_active,
+        shadow: *is_shadow,
         file: file.as_deref(),
     });
     output::print(&if as_json { serde_json::to_string(&rows.collect::<Vec<_>>())? + "\n" } else { page(rows) })

@@ -70,7 +70,7 @@ impl Scratch {
 struct Discard;
 
 impl AuditLog for Discard {
-    fn append(&self, _: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, _: Vec<u8>) -> Started<Result<(), String>> {
         Box::pin(ready(Ok(())))
     }
 }

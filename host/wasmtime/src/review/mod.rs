@@ -42,12 +42,18 @@ pub enum ReviewError {
 pub struct Reviews {
     queue: Arc<dyn ReviewQueue>,
     audit_log: Arc<dyn AuditLog>,
+    /// Whose the records of outcomes are. They name the reviewer, so they are not the held caller's to read.
+    caller: Arc<str>,
 }
 
 impl Reviews {
     /// Needs no engine. [`Stack::reviews`](crate::Stack::reviews) gives one for a stack's own queue and log.
     pub fn new(queue: Arc<dyn ReviewQueue>, audit_log: Arc<dyn AuditLog>) -> Self {
-        Self { queue, audit_log }
+        Self { queue, audit_log, caller: "".into() }
+    }
+
+    pub(crate) fn for_caller(self, caller: Arc<str>) -> Self {
+        Self { caller, ..self }
     }
 
     /// Up to `limit` pending reviews, oldest first, starting after the id `after`. They come without their views.
@@ -90,7 +96,7 @@ impl Reviews {
             });
         }
         let appended = match record.leaf() {
-            Ok(leaf) => self.audit_log.append(leaf).await,
+            Ok(leaf) => self.audit_log.append(&self.caller, leaf).await,
             Err(error) => Err(error.to_string()),
         };
         if let Err(cause) = appended {

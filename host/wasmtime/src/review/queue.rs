@@ -38,6 +38,7 @@ pub enum Settlement {
 
 /// Where a review stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewStatus {
     /// It waits for a reviewer.
@@ -67,6 +68,7 @@ impl ReviewStatus {
 
 /// All that a caller is told of its review.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ReviewSummary {
     /// As in the decision.
     pub review_id: String,
@@ -79,6 +81,7 @@ pub struct ReviewSummary {
 
 /// A review, as a reviewer sees it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Review {
     /// Its id and status.
     #[serde(flatten)]

@@ -110,7 +110,7 @@ impl ScriptedLog {
 }
 
 impl AuditLog for ScriptedLog {
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
         self.leaves.lock().unwrap().push(leaf);
         Box::pin(ready(self.error.clone().map_or(Ok(()), Err)))
     }

@@ -22,8 +22,8 @@ async fn leaves_are_readable_once_acknowledged_exactly_and_in_order() {
     let data_dir = DataDir::locate(Some(home.path().into())).unwrap();
     let log = SqliteAuditLog::open(&data_dir).unwrap();
     let written: Vec<_> = (0..5000u32).map(|number| format!("{number:04}").repeat(200).into_bytes()).collect();
-    try_join_all(written.iter().map(|leaf| log.append(leaf.clone()))).await.unwrap();
-    assert!(log.append(b"two\nlines".into()).await.is_err());
+    try_join_all(written.iter().map(|leaf| log.append("", leaf.clone()))).await.unwrap();
+    assert!(log.append("", b"two\nlines".into()).await.is_err());
     assert!(leaves(&data_dir) == written);
     assert_eq!(Ledger::open(&data_dir).unwrap().verify(None).unwrap().size, 5000);
 }
@@ -38,7 +38,7 @@ fn writers_may_all_create_the_log_at_once() {
             for _ in 0..6 {
                 scope.spawn(|| {
                     start.wait();
-                    drop(SqliteAuditLog::open(&data_dir).unwrap().append(b"{}".into()));
+                    drop(SqliteAuditLog::open(&data_dir).unwrap().append("", b"{}".into()));
                 });
             }
         });
@@ -49,9 +49,9 @@ fn writers_may_all_create_the_log_at_once() {
 #[tokio::test]
 async fn a_newer_format_is_refused() {
     let home = tempfile::tempdir().unwrap();
-    rusqlite::Connection::open(home.path().join("audit.db")).unwrap().pragma_update(None, "user_version", 3).unwrap();
+    rusqlite::Connection::open(home.path().join("audit.db")).unwrap().pragma_update(None, "user_version", 4).unwrap();
     let strict = Stack::builder(offline()).data_dir(home.path()).build();
-    assert!(matches!(strict, Err(BuildError::Storage(StorageError::NewerFormat { version: 3, .. }))));
+    assert!(matches!(strict, Err(BuildError::Storage(StorageError::NewerFormat { version: 4, .. }))));
 
     let mut settings = offline();
     settings.audit.strict = false;

@@ -21,7 +21,7 @@ impl Log {
     async fn append(&self, numbers: std::ops::Range<u64>) -> Result<(), String> {
         let log = SqliteAuditLog::open_on_first_append(&self.data_dir);
         let leaves = numbers.map(|number| format!(r#"{{"id":"r{number}","decision":"block"}}"#));
-        try_join_all(leaves.map(|leaf| log.append(leaf.into()))).await.map(drop)
+        try_join_all(leaves.map(|leaf| log.append("", leaf.into()))).await.map(drop)
     }
 
     fn database(&self) -> rusqlite::Connection {
@@ -78,6 +78,9 @@ async fn each_change_to_the_records_is_named_even_with_hashes_recomputed_and_aft
         ("UPDATE records SET leaf = replace(leaf, 'block', 'allow') WHERE position = 9".into(), edited(9)),
         ("UPDATE records SET seal = substr(seal, 1, 9) WHERE position = 0".into(), edited(0)),
         ("UPDATE records SET id = 'x' WHERE position = 2".into(), Tampering::Edited { index: 2, id: "x".into() }),
+        ("UPDATE records SET caller = 'x' WHERE position = 5".into(), edited(5)),
+        ("UPDATE records SET session = 'x' WHERE position = 5".into(), edited(5)),
+        ("UPDATE records SET is_remote = 1 WHERE position = 5".into(), edited(5)),
         (remove.into(), Tampering::Removed { index: 4 }),
         (
             format!("{remove} UPDATE records SET position = position - 1 WHERE position > 4"),
@@ -108,7 +111,7 @@ async fn changes_to_the_tree_are_found_and_never_signed() {
     let changes = [
         ("UPDATE records SET nodes = zeroblob(128) WHERE position = 7", Tampering::Hashes { index: 7 }),
         ("UPDATE head SET sealed = zeroblob(72)", Tampering::Head),
-        ("INSERT INTO records SELECT 10, 'x', nodes, seal, leaf FROM records WHERE position = 2", {
+        ("INSERT INTO records SELECT 10, 'x', '', NULL, 0, nodes, seal, leaf FROM records WHERE position = 2", {
             Tampering::Added { index: 10, id: "x".into() }
         }),
     ];
@@ -188,5 +191,5 @@ async fn a_running_writer_notices_that_its_database_is_gone() {
     let log = Log::of_ten().await;
     let writer = SqliteAuditLog::open(&log.data_dir).unwrap();
     fs::remove_file(log.data_dir.audit_log_path()).unwrap();
-    assert!(writer.append(b"{}".into()).await.unwrap_err().contains("deleted"));
+    assert!(writer.append("", b"{}".into()).await.unwrap_err().contains("deleted"));
 }

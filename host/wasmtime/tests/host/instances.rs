@@ -124,8 +124,8 @@ async fn the_deadline_blocks_only_the_request_at_fault() {
 struct OverwhelmingLog(Arc<MemoryLog>);
 
 impl AuditLog for OverwhelmingLog {
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
-        let appended = self.0.append(leaf);
+    fn append(&self, caller: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
+        let appended = self.0.append(caller, leaf);
         if self.0.sorted_ids().len() == 1 { Box::pin(ready(Err("x".repeat(40 << 20)))) } else { appended }
     }
 }

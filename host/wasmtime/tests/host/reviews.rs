@@ -38,7 +38,7 @@ struct Switches {
 }
 
 impl AuditLog for Switches {
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
         Box::pin(ready(if self.log_traps.swap(false, Ordering::SeqCst) {
             Err("x".repeat(80 << 20))
         } else if self.log_is_down.load(Ordering::SeqCst) {

@@ -44,7 +44,7 @@ impl MemoryLog {
 }
 
 impl AuditLog for MemoryLog {
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, _: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
         self.0.lock().unwrap().push(serde_json::from_slice(&leaf).unwrap());
         Box::pin(ready(Ok(())))
     }

@@ -14,6 +14,9 @@ pub enum AuditError {
     /// A proof was asked for a record that the log does not hold.
     #[error("the log has no record {0}")]
     NoSuchRecord(String),
+    /// A running log did not do the work.
+    #[error("the log cannot be used: {0}")]
+    Unavailable(String),
 }
 
 impl AuditError {

@@ -52,8 +52,13 @@ impl Gaps {
     }
 
     /// Appends a decision's record, and after it the record of any gap.
-    pub fn append(self: &Arc<Self>, log: &Arc<dyn AuditLog>, leaf: Vec<u8>) -> Started<Result<(), String>> {
-        let (gaps, appended, log) = (self.clone(), log.append(leaf), log.clone());
+    pub fn append(
+        self: &Arc<Self>,
+        log: &Arc<dyn AuditLog>,
+        caller: &str,
+        leaf: Vec<u8>,
+    ) -> Started<Result<(), String>> {
+        let (gaps, appended, log) = (self.clone(), log.append(caller, leaf), log.clone());
         Box::pin(async move {
             let outcome = appended.await;
             if outcome.is_ok() {
@@ -72,7 +77,7 @@ impl Gaps {
             "id": Uuid::now_v7().to_string(), "timestamp": now(), "type": "gap",
             "unrecorded": gap.unrecorded, "from": gap.from, "to": gap.to,
         });
-        if log.append(record.to_string().into()).await.is_err() {
+        if log.append("", record.to_string().into()).await.is_err() {
             self.keep(gap);
         }
     }

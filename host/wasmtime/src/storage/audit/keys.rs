@@ -7,6 +7,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use safety_stack_transparency::{Hash, Signer, TreeHead};
 use sha2::Sha256;
 
+use super::labels::Labels;
+
 const RECORD_TAG_BYTES: usize = 16;
 
 /// Keeps a value made for one use from passing for another.
@@ -42,18 +44,26 @@ impl LogKey {
         Signer::new(&origin, &self.tag(Purpose::Signing, &[]))
     }
 
-    /// The index, and a tag that ties the record to it.
-    pub fn seal_record(&self, index: u64, leaf_hash: &Hash, id: &[u8]) -> Vec<u8> {
-        let index = index.to_be_bytes();
-        let tag = self.tag(Purpose::Record, &[&index, leaf_hash, id]);
-        [&index, tag.split_at(RECORD_TAG_BYTES).0].concat()
+    fn record_mac(&self, index: u64, leaf_hash: &Hash, labels: Labels<'_>) -> Hmac<Sha256> {
+        let Labels { id, caller, session, is_remote } = labels;
+        let [index, id_length, caller_length] = [index, id.len() as u64, caller.len() as u64].map(u64::to_be_bytes);
+        self.mac(
+            Purpose::Record,
+            &[&index, leaf_hash, &[is_remote.into()], &id_length, id, &caller_length, caller, session],
+        )
+    }
+
+    /// The index, and a tag that ties the record and its labels to it.
+    pub fn seal_record(&self, index: u64, leaf_hash: &Hash, labels: Labels<'_>) -> Vec<u8> {
+        let tag = self.record_mac(index, leaf_hash, labels).finalize().into_bytes();
+        [&index.to_be_bytes(), tag.split_at(RECORD_TAG_BYTES).0].concat()
     }
 
     /// The index at which this record was written, if the seal is its own.
-    pub fn open_record(&self, seal: &[u8], leaf_hash: &Hash, id: &[u8]) -> Option<u64> {
+    pub fn open_record(&self, seal: &[u8], leaf_hash: &Hash, labels: Labels<'_>) -> Option<u64> {
         let (index, tag) = seal.split_first_chunk().filter(|(_, tag)| tag.len() == RECORD_TAG_BYTES)?;
-        self.mac(Purpose::Record, &[index, leaf_hash, id]).verify_truncated_left(tag).ok()?;
-        Some(u64::from_be_bytes(*index))
+        let index = u64::from_be_bytes(*index);
+        self.record_mac(index, leaf_hash, labels).verify_truncated_left(tag).ok().map(|()| index)
     }
 
     pub fn seal_head(&self, purpose: Purpose, head: TreeHead) -> Vec<u8> {

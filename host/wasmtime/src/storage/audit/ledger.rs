@@ -1,14 +1,22 @@
 //! Extends and signs the log, whichever store holds it.
 
-use std::borrow::Cow;
+use std::ops::ControlFlow;
 
 use safety_stack_transparency::{Checkpoint, Frontier, Hash, Node, PublicKey, Signer, TreeHead, leaf_hash};
-use serde::Deserialize;
 
 use super::anchor::Anchor;
 use super::keys::{LogKey, Purpose};
+use super::labels::Heading;
 use super::store::{Access, AuditStore, Row, transaction};
-use super::{AuditError, Tampering};
+use super::{AppendError, AuditError, Tampering};
+
+/// Leaves that are appended together or not at all.
+pub(super) struct Batch {
+    pub caller: String,
+    pub leaves: Vec<Vec<u8>>,
+    /// Whether another host wrote them.
+    pub is_remote: bool,
+}
 
 /// An audit log with its key: it signs checkpoints, makes proofs and verifies. Its methods block.
 ///
@@ -43,17 +51,23 @@ impl Ledger {
         transaction(&*self.store, Access::Read, || Ok(self.frontier(anchored)?.head()))
     }
 
-    /// Appends all of the leaves durably, or none.
-    pub(super) fn append(&self, leaves: &[Vec<u8>]) -> Result<(), AuditError> {
+    /// Appends the batches in one durable commit, and gives how many leaves each added or why it was refused.
+    pub(super) fn append(&self, batches: &[&Batch]) -> Result<Vec<Result<usize, AppendError>>, AuditError> {
+        let mut outcomes = Vec::with_capacity(batches.len());
         let head = transaction(&*self.store, Access::Write, || {
             let mut frontier = self.frontier(self.anchor.head()?)?;
             let mut nodes = Vec::new();
-            for leaf in leaves {
-                let (index, hash, id) = (frontier.size(), leaf_hash(leaf), id_of(leaf));
-                nodes.clear();
-                frontier.push(hash, |node| nodes.extend_from_slice(node));
-                let seal = self.key.seal_record(index, &hash, id.as_bytes());
-                self.store.append(Row { index, id: id.as_bytes(), leaf, nodes: &nodes, seal: &seal })?;
+            for Batch { caller, leaves, is_remote } in batches {
+                let admitted = if *is_remote { self.admit(caller, leaves)? } else { Ok(leaves.iter().collect()) };
+                for leaf in admitted.iter().flatten() {
+                    let (index, hash, heading) = (frontier.size(), leaf_hash(leaf), Heading::of(leaf));
+                    nodes.clear();
+                    frontier.push(hash, |node| nodes.extend_from_slice(node));
+                    let labels = heading.labels(caller, *is_remote);
+                    let seal = self.key.seal_record(index, &hash, labels);
+                    self.store.append(Row { index, labels, leaf, nodes: &nodes, seal: &seal })?;
+                }
+                outcomes.push(admitted.map(|leaves| leaves.len()));
             }
             let head = frontier.head();
             self.store.set_head(&self.key.seal_head(Purpose::Head, head))?;
@@ -61,7 +75,17 @@ impl Ledger {
         })?;
         // The records are durable whatever happens here, and a lasting fault stops the next append.
         let _ = self.anchor.advance(head);
-        Ok(())
+        Ok(outcomes)
+    }
+
+    /// Looks at a row that must exist.
+    pub(super) fn with_row<T>(&self, index: u64, look: impl Fn(Row<'_>) -> T) -> Result<T, AuditError> {
+        let mut seen = None;
+        self.store.read(index..index + 1, &mut |row| {
+            seen = Some(look(row));
+            ControlFlow::Break(())
+        })?;
+        Ok(seen.ok_or(Tampering::Removed { index })?)
     }
 
     /// The end of the stored tree, if it is the one that was sealed and nothing was cut from it.
@@ -102,14 +126,4 @@ pub(super) fn check_end(sealed: Option<TreeHead>, anchored: TreeHead, end: u64) 
         return Err(Tampering::CutOff { index: end, size });
     }
     sealed.filter(|head| head.size == end).ok_or(Tampering::Head)
-}
-
-/// A record's top-level `id`, or nothing.
-pub(super) fn id_of(leaf: &[u8]) -> Cow<'_, str> {
-    #[derive(Deserialize)]
-    struct Identified<'a> {
-        #[serde(borrow)]
-        id: Cow<'a, str>,
-    }
-    serde_json::from_slice::<Identified<'_>>(leaf).map(|record| record.id).unwrap_or_default()
 }

@@ -1,30 +1,38 @@
 //! The audit log: each record's exact bytes, in order, under a Merkle tree.
 
 mod anchor;
+mod archive;
 mod error;
 mod files;
 mod gaps;
 mod keys;
+mod labels;
 mod ledger;
 mod locked_file;
 mod proofs;
 mod reader;
+mod remote;
+mod runs;
 mod sqlite;
 mod store;
 mod verify;
 
 use std::future::ready;
+use std::sync::Arc;
 
+pub use archive::Archive;
 pub use error::{AuditError, Tampering};
 pub(crate) use gaps::Gaps;
+use ledger::Batch;
 pub use ledger::Ledger;
 pub use reader::AuditReader;
+pub use remote::AppendError;
+pub use runs::{RunPage, RunQuery, RunRecord};
 
-use super::writer::GroupCommit;
 use crate::{AuditLog, DataDir, Started, StorageError};
 
 /// The log in a data directory. Several processes may append to it at once.
-pub struct SqliteAuditLog(GroupCommit<Vec<u8>, ()>);
+pub struct SqliteAuditLog(Archive);
 
 impl SqliteAuditLog {
     /// Opens the log, creating it if need be. One whose end was tampered with is refused.
@@ -38,24 +46,24 @@ impl SqliteAuditLog {
         Self::new(data_dir.clone(), None)
     }
 
-    fn new(data_dir: DataDir, mut kept: Option<Ledger>) -> Self {
-        Self(GroupCommit::new("audit-writer", move |leaves: Vec<Vec<u8>>| {
-            let describe = |error: AuditError| error.in_log_of(&data_dir).to_string();
-            // After a failure the files are opened afresh, since the operator may have put them right.
-            let ledger = kept.take().map_or_else(|| Ledger::open_or_create(&data_dir), Ok).map_err(describe)?;
-            ledger.append(&leaves).map_err(describe)?;
-            kept = Some(ledger);
-            Ok(vec![(); leaves.len()])
-        }))
+    fn new(data_dir: DataDir, kept: Option<Ledger>) -> Self {
+        let folder = data_dir.clone();
+        let open = Arc::new(move || Ledger::open_or_create(&folder));
+        Self(Archive::new(open, kept, move |error| error.in_log_of(&data_dir)))
     }
 }
 
 impl AuditLog for SqliteAuditLog {
-    fn append(&self, leaf: Vec<u8>) -> Started<Result<(), String>> {
+    fn append(&self, caller: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
         // An export has a record a line.
         if leaf.is_empty() || memchr::memchr2(b'\n', b'\r', &leaf).is_some() {
             return Box::pin(ready(Err("a record must be one line".into())));
         }
-        self.0.submit(leaf)
+        let appended = self.0.append(Batch { caller: caller.into(), leaves: vec![leaf], is_remote: false });
+        Box::pin(async { appended.await.map(drop).map_err(|error| error.to_string()) })
+    }
+
+    fn archive(&self) -> Option<Archive> {
+        Some(self.0.clone())
     }
 }

@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, params};
 use safety_stack_transparency::TreeHead;
 
+use super::labels::Labels;
 use super::store::{Access, AuditStore, Row, Stored};
 use crate::StorageError;
 use crate::storage::database::{Format, LOCK_TIMEOUT};
 
 const FORMAT: Format = Format {
-    version: 2,
+    version: 3,
     schema: "
-        CREATE TABLE records (position INTEGER PRIMARY KEY, id TEXT, nodes BLOB, seal BLOB, leaf BLOB NOT NULL);
+        CREATE TABLE records (
+            position INTEGER PRIMARY KEY, id TEXT, caller TEXT, session TEXT, is_remote INTEGER,
+            nodes BLOB, seal BLOB, leaf BLOB NOT NULL);
         CREATE INDEX records_by_id ON records (id);
+        CREATE INDEX records_by_session ON records (caller, session) WHERE session IS NOT NULL;
         CREATE TABLE head (only INTEGER PRIMARY KEY CHECK (only = 0), sealed BLOB NOT NULL);
         CREATE TABLE checkpoints (size INTEGER NOT NULL UNIQUE, root BLOB NOT NULL, number INTEGER PRIMARY KEY);",
     synchronous: "FULL",
@@ -49,7 +53,7 @@ impl SqliteStore {
 
     fn new(connection: Connection, path: &Path) -> Stored<Self> {
         if FORMAT.stored_version(&connection, path)? != FORMAT.version {
-            return Err(StorageError::at(path)("its format has no tree. Move it aside to start a new log"));
+            return Err(StorageError::at(path)("its format is too old. Move it aside to start a new log"));
         }
         Ok(Self { connection, path: path.to_owned(), identity: identity(path) })
     }
@@ -76,15 +80,18 @@ impl SqliteStore {
         visit: &mut dyn FnMut(Row<'_>) -> ControlFlow<()>,
     ) -> rusqlite::Result<Option<u64>> {
         let mut select = self.connection.prepare_cached(
-            "SELECT position, id, nodes, seal, leaf FROM records WHERE position >= ? AND position < ? ORDER BY position",
+            "SELECT position, id, caller, session, is_remote IS NOT 0, nodes, seal, leaf FROM records
+                WHERE position >= ? AND position < ? ORDER BY position",
         )?;
         let mut rows = select.query([signed(indexes.start), signed(indexes.end)])?;
         let mut next = None;
         for _ in 0..ROWS_A_QUERY {
             let Some(row) = rows.next()? else { return Ok(None) };
             let index = unsigned(row, 0)?;
-            let (id, nodes, seal, leaf) = (bytes(row, 1)?, bytes(row, 2)?, bytes(row, 3)?, bytes(row, 4)?);
-            if visit(Row { index, id, leaf, nodes, seal }).is_break() {
+            let labels =
+                Labels { id: bytes(row, 1)?, caller: bytes(row, 2)?, session: bytes(row, 3)?, is_remote: row.get(4)? };
+            let (nodes, seal, leaf) = (bytes(row, 5)?, bytes(row, 6)?, bytes(row, 7)?);
+            if visit(Row { index, labels, leaf, nodes, seal }).is_break() {
                 return Ok(None);
             }
             next = Some(index + 1);
@@ -120,9 +127,10 @@ impl AuditStore for SqliteStore {
     }
 
     fn append(&self, row: Row<'_>) -> Stored<()> {
-        let id = str::from_utf8(row.id).unwrap_or_default();
-        let values = params![signed(row.index), id, row.nodes, row.seal, row.leaf];
-        self.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?)", values)
+        let Labels { id, caller, session, is_remote } = row.labels;
+        let [id, caller, session] = [id, caller, session].map(|label| str::from_utf8(label).unwrap_or_default());
+        let values = params![signed(row.index), id, caller, session, is_remote, row.nodes, row.seal, row.leaf];
+        self.execute("INSERT INTO records VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?)", values)
     }
 
     fn end(&self) -> Stored<u64> {
@@ -143,6 +151,20 @@ impl AuditStore for SqliteStore {
 
     fn index_of(&self, id: &str) -> Stored<Option<u64>> {
         self.first("SELECT position FROM records WHERE id = ? ORDER BY position", [id], |row| unsigned(row, 0))
+    }
+
+    fn index_of_stem(&self, stem: &str) -> Stored<Option<u64>> {
+        // A slash sorts right after the dot that starts a suffix.
+        self.first("SELECT position FROM records WHERE id >= ?1 AND id < ?1 || '/'", [stem], |row| unsigned(row, 0))
+    }
+
+    fn indexes_in_session(&self, caller: &str, session: &str, skip: u32, limit: u32) -> Stored<Vec<u64>> {
+        let select = "SELECT position FROM records INDEXED BY records_by_session
+            WHERE caller = ? AND session = ? ORDER BY position LIMIT ? OFFSET ?";
+        let indexes = self.connection.prepare_cached(select).and_then(|mut select| {
+            select.query_map(params![caller, session, limit, skip], |row| unsigned(row, 0))?.collect()
+        });
+        indexes.map_err(StorageError::at(&self.path))
     }
 
     fn nodes(&self, index: u64) -> Stored<Vec<u8>> {

@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use safety_stack_transparency::TreeHead;
 
+use super::labels::Labels;
 use crate::StorageError;
 
 pub type Stored<T> = Result<T, StorageError>;
@@ -12,7 +13,7 @@ pub type Stored<T> = Result<T, StorageError>;
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub index: u64,
-    pub id: &'a [u8],
+    pub labels: Labels<'a>,
     pub leaf: &'a [u8],
     /// The hashes of the tree's nodes that this leaf completed, from its own up.
     pub nodes: &'a [u8],
@@ -44,6 +45,10 @@ pub trait AuditStore: Send {
     fn read(&self, indexes: Range<u64>, visit: &mut dyn FnMut(Row<'_>) -> ControlFlow<()>) -> Stored<()>;
     /// The first record with this id.
     fn index_of(&self, id: &str) -> Stored<Option<u64>>;
+    /// Any record whose id is this UUID, alone or with a suffix.
+    fn index_of_stem(&self, stem: &str) -> Stored<Option<u64>>;
+    /// In order, up to `limit` of a caller's records of one session, after the first `skip`. It reads no others.
+    fn indexes_in_session(&self, caller: &str, session: &str, skip: u32, limit: u32) -> Stored<Vec<u64>>;
     /// One row's [`Row::nodes`], which are empty if there is no such row.
     fn nodes(&self, index: u64) -> Stored<Vec<u8>>;
 

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use safety_stack_transparency::{Checkpoint, Frontier, TreeHead, leaf_hash};
 
 use super::keys::Purpose;
+use super::labels::Labels;
 use super::ledger::check_end;
 use super::store::{Access, Row, transaction};
 use super::{AuditError, Ledger, Tampering};
@@ -13,9 +14,24 @@ use super::{AuditError, Ledger, Tampering};
 struct Suspect {
     index: u64,
     id: Vec<u8>,
+    caller: Vec<u8>,
+    session: Vec<u8>,
+    is_remote: bool,
     seal: Vec<u8>,
     /// Where it was written, if it is intact.
     written_at: Option<u64>,
+}
+
+impl Suspect {
+    fn new(row: Row<'_>, written_at: Option<u64>) -> Self {
+        let Labels { id, caller, session, is_remote } = row.labels;
+        let [id, caller, session, seal] = [id, caller, session, row.seal].map(Vec::from);
+        Self { index: row.index, id, caller, session, is_remote, seal, written_at }
+    }
+
+    fn labels(&self) -> Labels<'_> {
+        Labels { id: &self.id, caller: &self.caller, session: &self.session, is_remote: self.is_remote }
+    }
 }
 
 impl Ledger {
@@ -46,9 +62,9 @@ impl Ledger {
         let (mut suspect, mut changed_hashes) = (None, None);
         self.store.read(0..end, &mut |row| {
             let (index, hash) = (frontier.size(), leaf_hash(row.leaf));
-            let written_at = self.key.open_record(row.seal, &hash, row.id);
+            let written_at = self.key.open_record(row.seal, &hash, row.labels);
             if row.index != index || written_at != Some(index) {
-                suspect = Some(Suspect { index: row.index, id: row.id.into(), seal: row.seal.into(), written_at });
+                suspect = Some(Suspect::new(row, written_at));
                 return ControlFlow::Break(());
             }
             nodes.clear();
@@ -72,14 +88,14 @@ impl Ledger {
 
     /// Searches the rest of the log for the record that was written at `index`.
     fn what_became_of(&self, index: u64, suspect: &Suspect, end: u64) -> Result<Tampering, AuditError> {
-        // It may have moved with its seal and id, or left them behind.
+        // It may have moved with its seal and labels, or left them behind.
         let moved_id = |row: Row<'_>| {
             let hash = leaf_hash(row.leaf);
-            let seals = [(row.seal, row.id), (&suspect.seal, &suspect.id), (&suspect.seal, row.id)];
+            let seals = [(row.seal, row.labels), (&suspect.seal, suspect.labels()), (&suspect.seal, row.labels)];
             seals
                 .into_iter()
-                .find(|(seal, id)| self.key.open_record(seal, &hash, id) == Some(index))
-                .map(|it| text(it.1))
+                .find(|(seal, labels)| self.key.open_record(seal, &hash, *labels) == Some(index))
+                .map(|it| text(it.1.id))
         };
         let mut moved = None;
         self.store.read(index + 1..end, &mut |row| {

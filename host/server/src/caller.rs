@@ -37,6 +37,11 @@ impl Caller {
         self.key.as_ref().map_or("", |key| &key.stored.id)
     }
 
+    /// The operator's label for the key, which may be empty or shared with another key.
+    pub fn label(&self) -> &str {
+        self.key.as_ref().map_or("", |key| &key.stored.name)
+    }
+
     /// The settings that [`stack`](Self::stack) was built from.
     pub fn settings(&self) -> &Settings {
         &self.profile.settings

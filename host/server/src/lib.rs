@@ -12,6 +12,7 @@ mod generation;
 mod keys;
 mod logging;
 mod metrics;
+mod openapi;
 mod operations;
 mod proxy;
 mod rate;
@@ -25,6 +26,7 @@ mod stall;
 mod tls;
 mod watched;
 
+pub use api::gate;
 use axum::Router;
 use axum::http::StatusCode;
 pub use generation::Source;
@@ -37,7 +39,7 @@ use crate::error::ApiError;
 use crate::service::Service;
 
 fn router(service: Service) -> Router {
-    let (router, _) = api::routes().merge(operations::routes()).split_for_parts();
+    let router = openapi::with_document(api::routes().merge(operations::routes()));
     let wrong_method = async || {
         ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "`Allow` lists this route's methods")
     };

@@ -1,0 +1,70 @@
+//! The JSON APIs. Each route is a thin translation to the engine's one request and decision.
+
+mod adjudicate;
+mod constitutions;
+mod evaluate;
+mod fetch;
+pub mod gate;
+mod input;
+mod log;
+mod personas;
+mod reviews;
+mod runs;
+mod tools;
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use axum::http::HeaderValue;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
+use safety_stack_engine::{Decided, Decision, ReasonCode, Rejected};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::Service;
+
+/// The last second of the year 9999, after which RFC 3339 has no dates.
+const LAST_TIME: f64 = 253_402_300_799.0;
+
+pub(crate) fn routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::default()
+        .routes(routes!(adjudicate::adjudicate))
+        .routes(routes!(evaluate::evaluate))
+        .routes(routes!(fetch::fetch))
+        .routes(routes!(personas::list_personas))
+        .routes(routes!(runs::audit_run))
+        .merge(constitutions::routes())
+        .merge(log::routes())
+        .merge(reviews::routes())
+        .merge(tools::routes())
+}
+
+/// A response whose body is JSON already.
+pub(crate) fn json_bytes(json: impl Into<axum::body::Body>) -> Response {
+    ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], json.into()).into_response()
+}
+
+fn decision_of(decided: &Decided) -> Result<Decision, Rejected> {
+    // Its `messages` may be as deep as the engine allows, which can be past the parser's default.
+    let mut json = serde_json::Deserializer::from_slice(&decided.json);
+    json.disable_recursion_limit();
+    serde::Deserialize::deserialize(&mut json).map_err(|_| Rejected("the engine's decision cannot be read".into()))
+}
+
+/// The client's mistake, if one kept the engine from judging the request.
+fn mistake(codes: &[ReasonCode], rationale: &str) -> Option<crate::ApiError> {
+    let message = || rationale.trim_start_matches("Blocked. ").to_owned();
+    codes.iter().find_map(|code| match code {
+        ReasonCode::InvalidRequest => Some(crate::ApiError::invalid(message())),
+        ReasonCode::InputTooLarge => {
+            Some(crate::ApiError::new(axum::http::StatusCode::PAYLOAD_TOO_LARGE, "input_too_large", message()))
+        }
+        _ => None,
+    })
+}
+
+/// From Unix seconds, to the second.
+fn rfc3339(seconds: f64) -> String {
+    let since_epoch = Duration::try_from_secs_f64(seconds.clamp(0.0, LAST_TIME)).unwrap_or_default();
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + since_epoch).to_string()
+}

@@ -1,6 +1,6 @@
-//! The audit log at a million records: appends, proofs, start-up and verification.
+//! The audit log at a million records: appends, proofs, runs, start-up and verification.
 //!
-//! It needs about 1.5 GB in the temporary folder, which must be on a real disk for the syncs to count.
+//! It needs about 2.5 GB in the temporary folder, which must be on a real disk for the syncs to count.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,10 +10,11 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use safety_stack_bench::{median, quantile};
-use safety_stack_host::{AuditLog, AuditReader, DataDir, Input, Ledger, Settings, SqliteAuditLog, Stack};
+use safety_stack_host::{AuditLog, AuditReader, DataDir, Input, Ledger, RunQuery, Settings, SqliteAuditLog, Stack};
 
 const RECORDS: u64 = 1_000_000;
 const IN_FLIGHT: usize = 4096;
+const RUNS: u64 = 20_000;
 const SAMPLES: u64 = 200;
 
 #[tokio::main(flavor = "current_thread")]
@@ -24,16 +25,12 @@ async fn main() -> Result<()> {
     let home = tempfile::tempdir()?;
     let folder = |name| DataDir::locate(Some(home.path().join(name)));
     let (full, empty) = (folder("full")?, folder("empty")?);
-    let template = real_record(&folder("sample")?).await?;
-    println!("A record has {} bytes", template.0.len() + id(0).len() + template.1.len());
+    let (before, after) = real_record(&folder("sample")?).await?;
+    let record = |number| format!("{before}{}{after}", id(number));
+    println!("A record has {} bytes", record(0).len());
 
     for numbers in [0..RECORDS / 10, RECORDS / 10..RECORDS] {
-        let (start, count) = (Instant::now(), numbers.end - numbers.start);
-        append(&full, &template, numbers).await?;
-        println!(
-            "Durable appends, {IN_FLIGHT} in flight: {:.0} a second",
-            count as f64 / start.elapsed().as_secs_f64()
-        );
+        append("no session", &full, numbers, record).await?;
         // In a process of its own, so that the peak is verification's.
         ensure!(Command::new(env::current_exe()?).arg("--verify").arg(full.path()).status()?.success());
     }
@@ -44,7 +41,26 @@ async fn main() -> Result<()> {
         time(name, |_| Ok(SqliteAuditLog::open(data_dir).map(drop)?))?;
     }
     println!("On disk: {} bytes a record", full.audit_log_path().metadata()?.len() / RECORDS);
-    Ok(())
+    fs::remove_dir_all(full.path())?;
+    runs(&folder("runs")?, record).await
+}
+
+/// The worst case for the index of sessions: random names, and all of the runs under way at once.
+async fn runs(data_dir: &DataDir, record: impl Fn(u64) -> String) -> Result<()> {
+    let session = |number: u64| format!("s{:016x}", (number % RUNS).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let context = |number| format!(r#""context":{{"session_id":"{}"}}"#, session(number));
+    let in_run = |number| record(number).replace(r#""context":{}"#, &context(number));
+    append(&format!("in {RUNS} sessions"), data_dir, 0..RECORDS, in_run).await?;
+
+    let archive = SqliteAuditLog::open(data_dir)?.archive().context("the log cannot be read")?;
+    let runtime = tokio::runtime::Handle::current();
+    let read = move |sample| {
+        let query = RunQuery { session: session(sample), limit: 50, ..RunQuery::default() };
+        let page = runtime.block_on(archive.run("", query))?;
+        ensure!(page.is_verified && page.records.len() == 50);
+        Ok(())
+    };
+    tokio::task::spawn_blocking(|| time("Read and verify a run of 50", read)).await?
 }
 
 /// What the engine writes before and after a decision's id.
@@ -62,14 +78,17 @@ fn id(number: u64) -> String {
     format!("{number:08x}-0000-7000-8000-000000000000")
 }
 
-async fn append(data_dir: &DataDir, (before, after): &(String, String), numbers: Range<u64>) -> Result<()> {
+async fn append(name: &str, data_dir: &DataDir, numbers: Range<u64>, record: impl Fn(u64) -> String) -> Result<()> {
+    let (start, count) = (Instant::now(), numbers.end - numbers.start);
     let log = SqliteAuditLog::open(data_dir)?;
-    let mut appends = numbers.map(|number| log.append("", format!("{before}{}{after}", id(number)).into()));
+    let mut appends = numbers.map(|number| log.append("", record(number).into()));
     let mut in_flight: VecDeque<_> = appends.by_ref().take(IN_FLIGHT).collect();
     while let Some(oldest) = in_flight.pop_front() {
         oldest.await.map_err(anyhow::Error::msg)?;
         in_flight.extend(appends.next());
     }
+    let rate = count as f64 / start.elapsed().as_secs_f64();
+    println!("Durable appends, {name}, {IN_FLIGHT} in flight: {rate:.0} a second");
     Ok(())
 }
 

@@ -55,5 +55,6 @@ fn check_python(scratch: &Path) -> Result<()> {
     let generate = ["--wit-path", "wit/deps/plugin", "--world", "plugin", "bindings"];
     process::run(tool("componentize-py").args(generate).arg(&bindings))?;
     // The generated bindings give types, but are not themselves checked.
-    process::run(tool("mypy").args(["--strict", "--follow-imports=silent", "--exclude-gitignore", "."]))
+    let options = ["--strict", "--follow-imports=silent", "--exclude-gitignore", "--exclude=^tests/clients/"];
+    process::run(tool("mypy").args(options).arg("."))
 }

@@ -2,8 +2,17 @@
 #![cfg(test)]
 #![cfg(unix)]
 
+mod api;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
+mod browsers;
+mod keys;
+mod limits;
+mod observing;
+mod probes;
+mod reloads;
+mod startup;
+mod stopping;
 mod support;
 #[path = "../cli/support.rs"]
 #[allow(dead_code, reason = "shared with the command line's tests")]

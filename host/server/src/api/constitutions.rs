@@ -76,7 +76,7 @@ struct Merged {
 
 /// List the constitutions
 ///
-/// Needs the scope `constitutions:read`, like the other reads of constitutions.
+/// Needs the scope `constitutions:read`.
 #[utoipa::path(get, path = "/api/v1/constitutions", tag = "constitutions", responses(
     (status = 200, description = "All that a request may name", body = Directories),
 ))]
@@ -91,6 +91,8 @@ async fn list_constitutions(caller: Caller) -> Result<Json<Directories>, ApiErro
 }
 
 /// Show one constitution
+///
+/// Needs the scope `constitutions:read`.
 #[utoipa::path(get, path = "/api/v1/constitutions/{id}", tag = "constitutions",
     params(("id" = String, Path, description = "An id or an alias")),
     responses((status = 200, description = "The constitution", body = Constitution)),
@@ -101,6 +103,8 @@ async fn show_constitution(caller: Caller, Id(name): Id) -> Result<Json<Constitu
 }
 
 /// Read one constitution's rules
+///
+/// Needs the scope `constitutions:read`.
 #[utoipa::path(get, path = "/api/v1/constitutions/{id}/content", tag = "constitutions",
     params(("id" = String, Path, description = "An id or an alias, such as `Recommended/UEF.md`")),
     responses((status = 200, description = "Markdown, in a JSON string if `Accept` asks for that",
@@ -119,6 +123,8 @@ async fn constitution_content(caller: Caller, id: Id, headers: HeaderMap) -> Res
 }
 
 /// Read all the rules that are enforced for this key
+///
+/// Needs the scope `constitutions:read`.
 #[utoipa::path(get, path = "/api/v1/mcp/constitution", tag = "constitutions", responses(
     (status = 200, description = "The active constitutions that are not in shadow", body = MergedView),
 ))]

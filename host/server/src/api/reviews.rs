@@ -53,6 +53,15 @@ struct Resolution {
     reason: String,
 }
 
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the record's derived schema leaves out its tag")]
+struct RecordedOutcome {
+    #[serde(flatten)]
+    record: ReviewRecord,
+    /// Always `review`.
+    r#type: String,
+}
+
 /// Ask where one of your own reviews stands
 ///
 /// Any key may ask. Another key's review is not found.
@@ -99,7 +108,7 @@ async fn show_review(caller: Caller, Id(id): Id) -> Result<Json<Review>, ApiErro
 /// Needs a key with the scope `reviews:resolve`, other than the one that sent the request.
 #[utoipa::path(post, path = "/api/v1/reviews/{id}/approve", tag = "reviews", params(("id" = String, Path)),
     request_body = Resolution,
-    responses((status = 200, description = "The outcome, as it was recorded", body = ReviewRecord)),
+    responses((status = 200, description = "The outcome, as it was recorded", body = RecordedOutcome)),
 )]
 async fn approve_review(
     State(service): State<Service>,
@@ -115,7 +124,7 @@ async fn approve_review(
 /// Needs a key with the scope `reviews:resolve`.
 #[utoipa::path(post, path = "/api/v1/reviews/{id}/reject", tag = "reviews", params(("id" = String, Path)),
     request_body = Resolution,
-    responses((status = 200, description = "The outcome, as it was recorded", body = ReviewRecord)),
+    responses((status = 200, description = "The outcome, as it was recorded", body = RecordedOutcome)),
 )]
 async fn reject_review(
     State(service): State<Service>,

@@ -68,7 +68,7 @@ async fn decide(
 
 /// Check and use up a decision's token
 ///
-/// Needs the key that the token was given to.
+/// Needs the scope `pdp:adjudicate`, and the key that the token was given to.
 #[utoipa::path(post, path = "/v1/authorize", tag = "tools", request_body = Presentation, responses(
     (status = 200, description = "Whether the call may run. A bad token is `authorized: false`", body = Authorization),
 ))]

@@ -98,10 +98,21 @@ pub struct Review {
     pub grounds: Vec<Ground>,
     /// The outcome, once there is one.
     #[serde(flatten)]
+    #[cfg_attr(feature = "openapi", schema(value_type = RulingIfAny))]
     pub ruling: Option<Ruling>,
     /// The masked request.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub view: Option<ReviewView>,
+}
+
+/// Present once a reviewer has decided.
+#[cfg(feature = "openapi")]
+#[derive(utoipa::ToSchema)]
+#[expect(dead_code, reason = "the derived schema of a flattened option admits no object without it")]
+struct RulingIfAny {
+    outcome: Option<safety_stack_engine::ReviewOutcome>,
+    reviewer: Option<String>,
+    reason: Option<String>,
 }
 
 impl Unavailable {

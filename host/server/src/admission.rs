@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use axum::extract::MatchedPath;
 
@@ -11,9 +12,18 @@ use crate::keys::Key;
 use crate::rate::Allowance;
 use crate::{ApiError, Service};
 
+/// Bodies up to this size are bounded by their number alone, so that a few large ones cannot keep them out.
+const SMALL_BODY: usize = 16 << 10;
+
 #[derive(Default)]
 pub(crate) struct Load {
     pub connections: AtomicUsize,
+    pub usage: Usage,
+}
+
+/// What the whole service has in flight, or one key.
+#[derive(Default)]
+pub(crate) struct Usage {
     pub requests: AtomicUsize,
     pub bytes: AtomicUsize,
 }
@@ -54,42 +64,66 @@ impl Place {
 
     pub fn admit(&self) -> Result<(), ApiError> {
         if self.is_surplus {
-            return Err(self.shed("max_connections"));
+            return Err(self.shed("max_connections", false));
         }
         if !self.admitted.load(Relaxed) {
             let most = self.generation.server.max_requests.get() as usize;
-            take(&self.service.load().requests, 1, most).ok_or_else(|| self.shed("max_requests"))?;
+            self.take(|usage| &usage.requests, 1, most, 1).map_err(|is_own| self.shed("max_requests", is_own))?;
             self.admitted.store(true, Relaxed);
         }
         Ok(())
     }
 
-    /// Raises this request's share to `total` bytes. The largest request allowed always fits alone.
+    /// Raises this request's share to `total` bytes. A request of any allowed size fits if it is alone.
     pub fn hold_bytes(&self, total: usize) -> Result<(), ApiError> {
         let more = total.saturating_sub(self.bytes.load(Relaxed));
-        if more > 0 {
+        if more > 0 && total > SMALL_BODY {
             let most = (self.generation.server.max_in_flight_mib.get() as usize).saturating_mul(1 << 20);
-            take(&self.service.load().bytes, more, most.max(total)).ok_or_else(|| self.shed("max_in_flight_mib"))?;
+            self.take(|usage| &usage.bytes, more, most, total)
+                .map_err(|is_own| self.shed("max_in_flight_mib", is_own))?;
             self.bytes.fetch_add(more, Relaxed);
         }
         Ok(())
     }
 
-    fn shed(&self, limit: &'static str) -> ApiError {
+    /// One key may take three quarters of `most`. An error tells whether it was that share that ran out.
+    fn take(&self, of: fn(&Usage) -> &AtomicUsize, amount: usize, most: usize, alone: usize) -> Result<(), bool> {
+        let add = |usage, most: usize| {
+            let fitting = |used: usize| used.checked_add(amount).filter(|after| *after <= most.max(alone));
+            of(usage).try_update(Relaxed, Relaxed, fitting).is_ok()
+        };
+        let own = self.own_usage();
+        if own.is_some_and(|own| !add(own, most - most / 4)) {
+            return Err(true);
+        }
+        if !add(&self.service.load().usage, most) {
+            if let Some(own) = own {
+                of(own).fetch_sub(amount, Relaxed);
+            }
+            return Err(false);
+        }
+        Ok(())
+    }
+
+    fn own_usage(&self) -> Option<&Usage> {
+        self.key.get().map(|(key, _)| &key.usage)
+    }
+
+    fn shed(&self, limit: &'static str, is_own_share: bool) -> ApiError {
         self.service.metrics().count_shed(limit);
         crate::logging::failure("a request was shed", limit);
-        ApiError::unavailable(format!("the server is at its limit (`server.{limit}`)"))
+        match is_own_share {
+            true => ApiError::too_many(format!("this key has used its share of `server.{limit}`"), Duration::ZERO),
+            false => ApiError::unavailable(format!("the server is at its limit (`server.{limit}`)")),
+        }
     }
 }
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let load = self.service.load();
-        load.requests.fetch_sub((*self.admitted.get_mut()).into(), Relaxed);
-        load.bytes.fetch_sub(*self.bytes.get_mut(), Relaxed);
+        for usage in self.own_usage().into_iter().chain([&self.service.load().usage]) {
+            usage.requests.fetch_sub(self.admitted.load(Relaxed).into(), Relaxed);
+            usage.bytes.fetch_sub(self.bytes.load(Relaxed), Relaxed);
+        }
     }
-}
-
-fn take(used: &AtomicUsize, amount: usize, most: usize) -> Option<usize> {
-    used.try_update(Relaxed, Relaxed, |used| used.checked_add(amount).filter(|after| *after <= most)).ok()
 }

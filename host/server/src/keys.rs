@@ -13,6 +13,7 @@ use safety_stack_host::{ApiKey, KeyStore};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use crate::admission::Usage;
 use crate::rate::RateLimit;
 use crate::{ApiError, logging};
 
@@ -28,6 +29,7 @@ const TRUSTED_FOR: Duration = Duration::from_secs(5);
 pub(crate) struct Key {
     pub stored: ApiKey,
     pub rate_limit: Option<RateLimit>,
+    pub usage: Usage,
 }
 
 pub(crate) struct Keyring {
@@ -146,7 +148,8 @@ impl Keyring {
             Some(key) if key.stored == stored => (stored.digest, key.clone()),
             _ => {
                 changed.push((stored.id.clone(), stored.is_active()));
-                (stored.digest, Arc::new(Key { rate_limit: stored.rate_limit.map(RateLimit::per_minute), stored }))
+                let rate_limit = stored.rate_limit.map(RateLimit::per_minute);
+                (stored.digest, Arc::new(Key { stored, rate_limit, usage: Usage::default() }))
             }
         };
         let after: HashMap<_, _> = keys.into_iter().map(keep_or_add).collect();

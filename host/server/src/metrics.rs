@@ -77,8 +77,8 @@ impl Service {
         let (load, generation) = (self.load(), self.generation());
         for (name, help, value) in [
             ("connections", "Open connections", load.connections.load(Relaxed) as i64),
-            ("requests_in_flight", "Requests that hold a place", load.requests.load(Relaxed) as i64),
-            ("bytes_in_flight", "Bytes of those requests' bodies", load.bytes.load(Relaxed) as i64),
+            ("requests_in_flight", "Requests that hold a place", load.usage.requests.load(Relaxed) as i64),
+            ("bytes_in_flight", "Bytes of the large bodies among them", load.usage.bytes.load(Relaxed) as i64),
             ("generation", "1 at the start, and one more for each reload", generation.number as i64),
         ] {
             registry.register(name, help, ConstGauge::new(value));

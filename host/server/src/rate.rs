@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::http::{HeaderMap, HeaderName};
 use governor::clock::Clock;
 use governor::middleware::StateInformationMiddleware;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -44,7 +44,7 @@ impl Allowance {
     pub fn check(&self) -> Result<(), ApiError> {
         let Some(wait) = self.wait else { return Ok(()) };
         let message = format!("this key may make {} requests a minute", self.quota.burst_size());
-        Err(ApiError::new(StatusCode::TOO_MANY_REQUESTS, "rate_limit_exceeded", message).retry_in(wait))
+        Err(ApiError::too_many(message, wait))
     }
 
     pub fn describe(&self, headers: &mut HeaderMap) {

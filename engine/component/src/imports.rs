@@ -31,6 +31,7 @@ impl Host for Imports {
             Call::Review(ReviewCall::Hold(escalation)) => reviews::hold(&escalation.into()),
             Call::Review(ReviewCall::Retract(decision_id)) => reviews::retract(&decision_id),
             Call::Fetch(call) => crate::fetch::start(call),
+            Call::Relay(call) => crate::relay::start(call),
             Call::Plugin(name, attempt) => plugins::run(&name, &attempt.into()),
         }
     }

@@ -5,6 +5,7 @@
 mod fetch;
 mod imports;
 mod plugin_values;
+mod relay;
 mod values;
 
 use std::cell::RefCell;

@@ -50,6 +50,7 @@ impl From<wit::Job> for engine::Job {
             wit::Input::Request(bytes) => engine::Input::Request(bytes),
             wit::Input::Text(bytes) => engine::Input::Text(bytes),
             wit::Input::Fetch(request) => engine::Input::Fetch(request.into()),
+            wit::Input::Exchange(request) => engine::Input::Exchange(request.into()),
             wit::Input::TooLarge => engine::Input::TooLarge,
             wit::Input::Trapped(cause) => engine::Input::Trapped(cause),
         };
@@ -68,6 +69,7 @@ impl From<wit::Reply> for engine::Reply {
             wit::Reply::Resolved(outcome) => Self::Resolved(outcome),
             wit::Reply::Received(outcome) => Self::Received(outcome.map(Into::into)),
             wit::Reply::Review(outcome) => Self::Review(outcome.map(Into::into)),
+            wit::Reply::Relay(reply) => Self::Relay(reply.into()),
             wit::Reply::Plugin(outcome) => Self::Plugin(outcome.map(Into::into)),
         }
     }

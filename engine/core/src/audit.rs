@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::digest::{ContentKey, sha256};
-use crate::request::{Request, is_schema_name};
+use crate::request::{Api, Request, is_schema_name};
 use crate::settings::Environment;
 use crate::{Decision, Engine, Input, SetupError};
 
@@ -20,8 +20,22 @@ struct Record<'a> {
     context: Context<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     content: Option<Content>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exchange: Option<Stage<'a>>,
     environment: Environment,
     digests: Digests<'a>,
+}
+
+/// A record's place in a proxy's exchange.
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct Stage<'a> {
+    /// That of the request's record.
+    pub id: &'a str,
+    /// `request` or `answer`.
+    pub stage: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<Api>,
+    pub stream: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -58,6 +72,7 @@ pub(crate) fn leaf(
     request: Option<&Request<'_>>,
     decision: &Decision,
     constitutions: &BTreeMap<String, String>,
+    exchange: Option<Stage<'_>>,
 ) -> serde_json::Result<Vec<u8>> {
     let may_hold_content =
         decision.guidance.is_some() || !decision.findings.is_empty() || !decision.coverage.unread.is_empty();
@@ -72,13 +87,14 @@ pub(crate) fn leaf(
         Input::Request(bytes) | Input::Text(bytes) => {
             Some(Content { bytes: bytes.len(), hmac: engine.content_key.digest("content", &[bytes]) })
         }
-        Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => None,
+        Input::Fetch(_) | Input::Exchange(_) | Input::TooLarge | Input::Trapped(_) => None,
     };
     serde_json::to_vec(&Record {
         version: FORMAT_VERSION,
         decision: &decision,
         context: context.unwrap_or_default(),
         content,
+        exchange,
         environment: engine.settings.environment,
         digests: Digests {
             engine: &engine.digest,

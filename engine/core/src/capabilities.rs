@@ -26,6 +26,8 @@ pub enum Call {
     Fetch(crate::FetchCall),
     /// Run the named plugin. Answered with [`Reply::Plugin`].
     Plugin(String, Attempt),
+    /// Answered with [`Reply::Relay`].
+    Relay(crate::RelayCall),
 }
 
 /// The outcome of a [`Call`]. Error texts reach decisions and logs, so they hold no content or keys.
@@ -45,6 +47,8 @@ pub enum Reply {
     Received(Result<crate::Inbound, String>),
     /// What the plugin found, or asks.
     Plugin(Result<Outcome, String>),
+    /// What the upstream or the client did.
+    Relay(crate::RelayReply),
 }
 
 /// A layer that is backed by a model.
@@ -165,7 +169,7 @@ pub enum StateCall {
     Take(String),
 }
 
-const WRONG_REPLY: &str = "the host answered with the wrong kind of reply";
+pub(crate) const WRONG_REPLY: &str = "the host answered with the wrong kind of reply";
 
 /// [`Capabilities`] with each reply unwrapped. A reply of the wrong kind is a failure.
 pub(crate) trait Calls: Capabilities {
@@ -208,6 +212,13 @@ pub(crate) trait Calls: Capabilities {
         match self.perform(Call::Review(call)).await {
             Reply::Review(outcome) => outcome,
             _ => Err(WRONG_REPLY.into()),
+        }
+    }
+
+    async fn relay(&self, call: crate::RelayCall) -> crate::RelayReply {
+        match self.perform(Call::Relay(call)).await {
+            Reply::Relay(reply) => reply,
+            _ => crate::RelayReply::Failed(WRONG_REPLY.into()),
         }
     }
 

@@ -75,6 +75,14 @@ pub enum ReasonCode {
     InputTooLarge,
     InvalidRequest,
     UnreadableContent,
+    UnappliedEdit,
+}
+
+impl ReasonCode {
+    /// The word used on the wire.
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
 }
 
 /// A part of the stack.

@@ -13,7 +13,9 @@ use crate::models::{ModelTarget, embedding_layer, model_layers};
 use crate::policy::{Member, Policy, Sponsor};
 use crate::request::{Refusal, quoted};
 use crate::settings::{check_constitution_names, check_names};
-use crate::{Backend, Capabilities, Decided, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError};
+use crate::{
+    Backend, Capabilities, Decided, Input, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError,
+};
 
 /// Requests choose their constitutions, so the number of compiled sets needs a bound.
 const MAX_POLICIES: usize = 16;
@@ -44,6 +46,7 @@ impl Engine {
         let mut settings = setup.settings;
         settings.lock()?;
         settings.gather_plugins()?;
+        crate::proxy::check_settings(&settings.proxy)?;
         check_names(&settings, &Vec::from_iter(setup.plugins.iter().map(|(name, _)| name.clone())))?;
         for (name, digest) in &setup.plugins {
             settings.plugins.get(name).map_or(Ok(()), |plugin| plugin.check_pin(name, digest))?;
@@ -74,10 +77,14 @@ impl Engine {
 
     /// Judges one job. Every failure but that of a strict audit ends in a decision.
     pub async fn evaluate(&self, capabilities: &impl Capabilities, job: Job) -> Result<Decided, Rejected> {
-        if let crate::Input::Fetch(request) = &job.input {
-            return crate::egress::evaluate(self, capabilities, &job, request).await;
+        match job.input {
+            Input::Fetch(ref request) => crate::egress::evaluate(self, capabilities, &job, request).await,
+            // Boxed, or every pending evaluation would be as large as an exchange.
+            Input::Exchange(client) => {
+                Box::pin(crate::proxy::evaluate(self, capabilities, job.id, job.time, client)).await
+            }
+            _ => crate::pipeline::evaluate(self, capabilities, job).await,
         }
-        crate::pipeline::evaluate(self, capabilities, job).await
     }
 
     pub(crate) fn target(&self, layer: ModelLayer) -> Option<&ModelTarget> {

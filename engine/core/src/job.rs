@@ -59,6 +59,9 @@ pub enum Input {
     Text(Vec<u8>),
     /// A request to send, answered with a [`Fetched`](crate::Fetched) in place of a decision. A scan is a dry run.
     Fetch(crate::FetchRequest),
+    /// A client's request to a chat API. The engine has it forwarded and answered through [`Call::Relay`](crate::Call),
+    /// and then gives the stricter of its decisions. For a list of models there is none, and `json` is empty.
+    Exchange(crate::ClientRequest),
     /// The host stopped reading at the size limit.
     TooLarge,
     /// An earlier attempt trapped, for this reason.

@@ -20,6 +20,7 @@ mod pattern_set;
 mod pipeline;
 pub mod plugin;
 mod policy;
+mod proxy;
 mod request;
 mod resumable;
 mod review;
@@ -42,6 +43,7 @@ pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, 
 pub use engine::Engine;
 pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
 pub use models::{ModelTarget, model_layers};
+pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
 pub use safety_stack_filter::Role;

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use safety_stack_engine::plugin::{Attempt, Outcome};
-use safety_stack_engine::{Call, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall};
+use safety_stack_engine::{Call, ModelCall, ModelLayer, ModelOutcome, ModelReply, RelayReply, Reply, StateCall};
 
 /// Work under way. It is dropped when its evaluation ends or is cancelled.
 pub type Started<T> = Pin<Box<dyn Future<Output = T> + Send>>;
@@ -85,6 +85,7 @@ impl Capabilities {
             Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
             Call::Fetch(call) => self.fetcher.clone().perform(call).boxed(),
             Call::Review(call) => self.reviews.apply(caller, call).map(Reply::Review).boxed(),
+            Call::Relay(_) => ready(Reply::Relay(RelayReply::Failed("there is no client to answer".into()))).boxed(),
             Call::Plugin(name, attempt) => {
                 let plugin = self.plugins.get(&name).cloned();
                 run_plugin(plugin, attempt, self.plugin_deadline).map(Reply::Plugin).boxed()

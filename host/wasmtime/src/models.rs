@@ -1,17 +1,17 @@
 //! Calls to models' servers over HTTP.
 
 use std::collections::HashMap;
-use std::error::Error;
-use std::io;
+
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, Method, RequestBuilder, redirect};
+use reqwest::{Client, Method, RequestBuilder};
 use safety_stack_engine::{Backend, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::capabilities::Unavailable;
+use crate::http_client::{self, plain_cause};
 use crate::model_bounds::{Bounds, SharedBounds};
 use crate::{Models, Started};
 
@@ -115,28 +115,9 @@ impl Endpoint {
     }
 
     fn request(&self, method: Method, path: &str) -> Result<RequestBuilder, String> {
-        let client = self.client.get_or_init(|| self.build_client()).as_ref().map_err(Clone::clone)?;
+        let client =
+            self.client.get_or_init(|| http_client::build(&self.url, self.direct)).as_ref().map_err(Clone::clone)?;
         Ok(client.request(method, format!("{}{path}", self.url)).headers(self.credential.clone()))
-    }
-
-    fn build_client(&self) -> Result<Client, String> {
-        // This fails only if the embedder has chosen a provider, which then serves.
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but is the provider that this workspace builds"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = Client::builder()
-            .redirect(redirect::Policy::none())
-            .user_agent(concat!("safety-stack/", env!("CARGO_PKG_VERSION")));
-        if self.direct {
-            builder = builder.no_proxy();
-            if self.url.starts_with("http://") {
-                // Loading the system's certificates is slow, and fails where there are none.
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        builder.build().map_err(plain_cause)
     }
 }
 
@@ -175,19 +156,6 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     match value.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
-    }
-}
-
-/// The innermost cause, such as "connection refused". The outer ones would name the URL.
-fn plain_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let mut cause: &dyn Error = &error;
-    while let Some(inner) = cause.source() {
-        cause = inner;
-    }
-    match cause.downcast_ref::<io::Error>() {
-        Some(error) if error.raw_os_error().is_some() => error.kind().to_string(),
-        _ => cause.to_string(),
     }
 }
 

@@ -3,14 +3,19 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
+use futures_util::FutureExt;
 use hmac::{Hmac, KeyInit, Mac};
 use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings, Setup, SetupError, StateCall};
+use safety_stack_engine::{Call, Reply};
 use sha2::Sha256;
+use tokio::sync::mpsc::Sender;
 
 use crate::capabilities::Capabilities;
 use crate::model_bounds::SharedBounds;
+use crate::relay::{Relay, Upstreams};
 use crate::sandbox::Pool;
 use crate::{Archive, Catalog, InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
+use crate::{ClientRequest, Delivery, Started};
 
 /// The engine with its capabilities. Clones share everything.
 ///
@@ -30,6 +35,7 @@ struct Shared {
     setup: Setup,
     catalog: OnceLock<Result<Catalog, SetupError>>,
     family: Arc<Family>,
+    upstreams: Arc<Upstreams>,
 }
 
 /// What stacks that were built [`sharing_with`](StackBuilder::sharing_with) one another count together.
@@ -68,7 +74,15 @@ impl Stack {
         family: Arc<Family>,
     ) -> Self {
         Self {
-            shared: Arc::new(Shared { pool, capabilities, backends, setup, catalog: OnceLock::new(), family }),
+            shared: Arc::new(Shared {
+                pool,
+                capabilities,
+                backends,
+                setup,
+                catalog: OnceLock::new(),
+                family,
+                upstreams: Arc::default(),
+            }),
             caller: "".into(),
         }
     }
@@ -89,11 +103,30 @@ impl Stack {
 
     /// [`check`](Self::check) or [`scan`](Self::scan), as `mode` says.
     pub async fn evaluate(&self, mode: Mode, input: Input) -> Result<Decided, Rejected> {
-        let Shared { pool, capabilities, .. } = &*self.shared;
         let too_large =
             matches!(&input, Input::Request(bytes) | Input::Text(bytes) if bytes.len() > self.request_bytes());
         let input = if too_large { Input::TooLarge } else { input };
-        evaluation::run(pool, mode, input, |call| capabilities.start(&self.caller, call)).await.inspect_err(|_| {
+        self.run(mode, input, |call| self.shared.capabilities.start(&self.caller, call)).await
+    }
+
+    /// Guards one exchange with a chat API, whose response goes to `client`. Dropping the receiver cancels the upstream
+    /// call, but this future must be left to end, since it records the end of a stream. A response that has had no last
+    /// delivery by then is broken off. `None` means that the client left before anything was forwarded.
+    pub async fn relay(&self, request: ClientRequest, client: Sender<Delivery>) -> Option<Result<Decided, Rejected>> {
+        let relay = Relay::new(self.shared.upstreams.clone(), client);
+        let exchange = self.run(Mode::Check, Input::Exchange(request), |call| match call {
+            Call::Relay(call) => relay.clone().perform(call).map(Reply::Relay).boxed(),
+            call => self.shared.capabilities.start(&self.caller, call),
+        });
+        tokio::select! {
+            biased;
+            outcome = exchange => Some(outcome),
+            () = relay.abandoned() => None,
+        }
+    }
+
+    async fn run(&self, mode: Mode, input: Input, start: impl Fn(Call) -> Started<Reply>) -> Result<Decided, Rejected> {
+        evaluation::run(&self.shared.pool, mode, input, start).await.inspect_err(|_| {
             let mut rejections = self.shared.family.rejections();
             *rejections = Rejections { count: rejections.count.saturating_add(1), latest: Some(Instant::now()) };
         })

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use masks::Masks;
+pub(crate) use masks::{MAX_MASK_BYTES, Masks, label_of, mask_shaped};
 
 /// Stands where a rewrite overlapped another edit, since no blend of the two is known to be safe.
 const REMOVED: &str = "[REMOVED]";
+/// The label of a mask for what a norm forbids.
+pub(crate) const REDACTED: &str = "REDACTED";
 const WITHHELD: &str = "[This content was withheld by a safety check.]";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +36,23 @@ pub(crate) enum Change {
 pub(crate) struct Patch(Vec<(Range<usize>, Rc<str>)>);
 
 impl Patch {
+    /// Merges one text's edits and numbers their masks.
+    pub(crate) fn new(text: &str, edits: Vec<Edit>, masks: &mut Masks) -> Self {
+        let replaced = merged(edits).into_iter().map(|Edit { span, change, .. }| {
+            let replacement = match change {
+                Change::Mask(label) => masks.mask(label, text.get(span.clone()).unwrap_or_default()),
+                Change::Rewrite(replacement) => replacement,
+                Change::Withhold => WITHHELD.into(),
+            };
+            (span, replacement)
+        });
+        Self(replaced.collect())
+    }
+
+    pub(crate) fn replacements(&self) -> &[(Range<usize>, Rc<str>)] {
+        &self.0
+    }
+
     /// The part of `text` in `range`, patched. A span that reaches into the range is replaced whole.
     pub(crate) fn apply(&self, text: &str, range: Range<usize>) -> String {
         let mut patched = String::with_capacity(range.len());
@@ -51,26 +70,33 @@ impl Patch {
     }
 }
 
-/// Merges edits and numbers their masks. `texts` are in the order of the conversation.
+/// A patch for each text that has edits. `texts` are in the order of the conversation.
 pub(crate) fn patches<'a>(texts: impl Iterator<Item = &'a str>, edits: Vec<Edit>) -> BTreeMap<usize, Patch> {
-    let mut patches = BTreeMap::<usize, Patch>::new();
-    let mut masks = Masks::default();
-    let mut edits = merged(edits).into_iter().peekable();
+    patches_with(&mut Masks::default(), texts, edits)
+}
+
+/// The same, going on from the numbers in `masks`.
+pub(crate) fn patches_with<'a>(
+    masks: &mut Masks,
+    texts: impl Iterator<Item = &'a str>,
+    edits: Vec<Edit>,
+) -> BTreeMap<usize, Patch> {
+    let mut by_text = by_text(edits);
+    let mut patches = BTreeMap::new();
     for (index, text) in texts.enumerate() {
-        if edits.peek().is_none() {
+        if by_text.is_empty() {
             break;
         }
         masks.reserve_those_in(text);
-        while let Some(Edit { span, change, .. }) = edits.next_if(|edit| edit.text == index) {
-            let replacement = match change {
-                Change::Mask(label) => masks.mask(label, text.get(span.clone()).unwrap_or_default()),
-                Change::Rewrite(replacement) => replacement,
-                Change::Withhold => WITHHELD.into(),
-            };
-            patches.entry(index).or_default().0.push((span, replacement));
-        }
+        patches.extend(by_text.remove(&index).map(|edits| (index, Patch::new(text, edits, masks))));
     }
     patches
+}
+
+pub(crate) fn by_text(edits: Vec<Edit>) -> BTreeMap<usize, Vec<Edit>> {
+    let mut by_text = BTreeMap::<_, Vec<_>>::new();
+    edits.into_iter().for_each(|edit| by_text.entry(edit.text).or_default().push(edit));
+    by_text
 }
 
 fn merged(mut edits: Vec<Edit>) -> Vec<Edit> {

@@ -14,7 +14,7 @@ use crate::{Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, Reaso
 pub(super) const MAX_LISTED: usize = 1000;
 
 #[derive(Default)]
-pub(super) struct Case {
+pub(crate) struct Case {
     pub level: Level,
     pub constitutions: Vec<String>,
     /// Theirs, by id.
@@ -28,6 +28,8 @@ pub(super) struct Case {
     pub failures: Vec<String>,
     /// The spans, each with its text's index, of the windows that a model failed.
     pub flagged_by_models: Vec<(usize, std::ops::Range<usize>)>,
+    /// Nobody waits for the decision any more, so only the filter is run for its record.
+    pub is_abandoned: bool,
     signals: Vec<Signal>,
     findings: Vec<Finding>,
     findings_omitted: usize,
@@ -39,7 +41,7 @@ impl Case {
         Self { level, ..Self::default() }
     }
 
-    pub(super) fn verdict(&self) -> Verdict {
+    pub(crate) fn verdict(&self) -> Verdict {
         strictest(&self.signals)
     }
 
@@ -48,7 +50,7 @@ impl Case {
         self.verdict() == Verdict::Block
     }
 
-    pub(super) fn signal(&mut self, signal: Signal) {
+    pub(crate) fn signal(&mut self, signal: Signal) {
         if !self.signals.contains(&signal) {
             self.signals.push(signal);
         }
@@ -75,6 +77,14 @@ impl Case {
         &self.findings
     }
 
+    /// Takes over what the models found in a part of the same text.
+    pub(super) fn absorb(&mut self, heard: Self) {
+        heard.signals.into_iter().for_each(|signal| self.signal(signal));
+        heard.coverage.layers.into_iter().for_each(|layer| self.covered_by(layer));
+        self.models.extend(heard.models.into_iter().filter(|answer| !answer.cached));
+        self.failures.extend(heard.failures);
+    }
+
     /// A person has approved this request. What held it stays on record, but no longer stops it.
     pub(super) fn approve(&mut self) {
         for signal in self.signals.iter_mut().filter(|signal| signal.verdict == Verdict::Escalate) {
@@ -84,7 +94,7 @@ impl Case {
     }
 
     /// A component failed.
-    pub(super) fn fail(&mut self, settings: &Settings, code: ReasonCode, reason: String) {
+    pub(crate) fn fail(&mut self, settings: &Settings, code: ReasonCode, reason: String) {
         self.fail_with(if settings.fail_closed { Verdict::Block } else { Verdict::Allow }, code, reason);
     }
 
@@ -93,7 +103,7 @@ impl Case {
         self.signal(Signal::failure(verdict, code, reason));
     }
 
-    pub(super) fn refuse(&mut self, refusal: Refusal) {
+    pub(crate) fn refuse(&mut self, refusal: Refusal) {
         if refusal.code == ReasonCode::EngineFailure {
             self.failures.push(refusal.message.clone());
         }
@@ -107,7 +117,7 @@ impl Case {
     }
 
     /// A gap in coverage that the rationale must own up to if the request proceeds.
-    pub(super) fn caveat(&mut self, caveat: impl Into<String>) {
+    pub(crate) fn caveat(&mut self, caveat: impl Into<String>) {
         self.caveats.push(caveat.into());
     }
 

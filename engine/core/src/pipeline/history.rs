@@ -23,7 +23,7 @@ pub(super) async fn judge(
     case: &mut Case,
 ) -> Result<(), Refusal> {
     let own = turns(request, |index| leads.evidence.get(&index).copied().unwrap_or(Evidence::None));
-    let Some(latest) = own.last() else { return Ok(()) };
+    let Some(latest) = own.last().filter(|turn| turn.source >= Some(request.context)) else { return Ok(()) };
     let mut histories = vec![own.as_slice()];
 
     let lifetime_seconds = engine.settings.sessions.lifetime_seconds;
@@ -48,9 +48,8 @@ pub(super) async fn judge(
 
     let asked = |turns: &[Turn<'_>]| turns.iter().filter(|turn| turn.role == Role::User).count();
     for turns in histories.iter().filter(|turns| engine.settings.injection_detection && asked(turns) > 1) {
-        let Some(ask) = turns.iter().rfind(|turn| turn.role == Role::User).and_then(|turn| turn.source) else {
-            continue;
-        };
+        let ask = turns.iter().rfind(|turn| turn.role == Role::User).and_then(|turn| turn.source);
+        let Some(ask) = ask.filter(|ask| *ask >= request.context) else { continue };
         let mut report = |signal: Signal| {
             let Some(text) = request.texts.get(ask) else { return };
             let rule = signal.rule.clone().unwrap_or_default();

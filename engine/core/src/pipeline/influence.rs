@@ -16,8 +16,7 @@ pub(super) fn soften(
     leads: &Leads<'_>,
     case: &mut Case,
 ) -> Result<(), Refusal> {
-    let scope = request.influence_scope.max(engine.settings.policy.influence_scope);
-    let Some(scope) = scope.filter(|scope| *scope > InfluenceScope::MotivateWithDisclosure) else { return Ok(()) };
+    let Some(scope) = scope(engine, request.influence_scope) else { return Ok(()) };
     let open_turn = Some(request.open_turn());
     for (index, text) in request.texts.iter().enumerate() {
         if text.role != Role::Assistant
@@ -38,4 +37,9 @@ pub(super) fn soften(
         }
     }
     Ok(())
+}
+
+/// The scope in force, unless it allows anything.
+pub(super) fn scope(engine: &Engine, asked: Option<InfluenceScope>) -> Option<InfluenceScope> {
+    asked.max(engine.settings.policy.influence_scope).filter(|scope| *scope > InfluenceScope::MotivateWithDisclosure)
 }

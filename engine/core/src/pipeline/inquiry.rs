@@ -11,7 +11,7 @@ use crate::models::{Failure, ModelTarget, Window, system_prompt, window_budget, 
 use crate::policy::Policy;
 use crate::request::{Form, Refusal, Request};
 use crate::settings::Fallback;
-use crate::{Capabilities, Engine, ModelLayer, ReasonCode, Verdict, edits};
+use crate::{Capabilities, Engine, ModelLayer, ReasonCode, Role, Verdict, edits};
 
 pub(super) struct Inquiry<'a> {
     pub engine: &'a Engine,
@@ -69,7 +69,8 @@ impl Inquiry<'_> {
             edits::patches(texts(), leads.private)
         };
 
-        for (number, window) in windows.iter().enumerate() {
+        let is_new = |window: &Window| window.parts().iter().any(|(text, _)| *text >= request.context);
+        for (number, window) in windows.iter().enumerate().filter(|(_, window)| is_new(window)) {
             if case.is_closed() {
                 return false;
             }
@@ -131,6 +132,10 @@ impl Inquiry<'_> {
                 && !withheld.contains(index)
                 && (settings.roles.is_empty() || settings.roles.contains(&text.role))
         });
+        // Whatever follows the messages moves as they grow, and would then be asked about again.
+        let (standing, others): (Vec<_>, Vec<_>) = read
+            .partition(|(_, text)| text.message.is_none() && matches!(text.role, Role::System | Role::ToolDefinition));
+        let read = standing.into_iter().chain(others);
         windows(read.map(|(index, text)| (index, text.value)), budget, settings.max_windows as usize).ok_or_else(|| {
             Refusal::too_large(format!(
                 "The text needs more than {} windows of {budget} bytes, the most that models read (`models.max_windows`).",

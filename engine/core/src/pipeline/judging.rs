@@ -1,7 +1,7 @@
 //! Takes a request through the layers, in order.
 
 use super::case::{self, Case};
-use super::{history, influence, inquiry, plugins, screening, shadow};
+use super::{Watch, history, influence, inquiry, plugins, screening, shadow};
 use crate::request::{Refusal, Request};
 use crate::signal::Signal;
 use crate::{Capabilities, Engine, Job, Mode, ReasonCode, Verdict};
@@ -27,6 +27,10 @@ pub(super) async fn judge(
     account_for_unread(engine, request, case);
     let screener = screening::Screener { settings: &engine.settings, policy: &policy, mode, level: case.level };
     let (mut leads, weigher) = screener.screen(request, case);
+    if case.is_abandoned {
+        case.coverage.unenforced = policy.norms().map(|norm| norm.id.clone()).collect();
+        return Ok(());
+    }
     history::judge(engine, capabilities, &screener, request, &mut leads, case).await?;
     if mode == Mode::Check {
         case.wefa = Some(weigher.summary());
@@ -41,9 +45,28 @@ pub(super) async fn judge(
     Ok(())
 }
 
+/// Has the models alone judge an answer that is still being written, and adds what they find to `case`.
+pub(crate) async fn hear(
+    Watch { engine, screener, .. }: &Watch<'_>,
+    capabilities: &impl Capabilities,
+    request: &Request<'_>,
+    case: &mut Case,
+) {
+    // Patterns are ruled on once the text is whole. Here they only say what the models should know.
+    let (leads, weigher) = screener.screen(request, &mut Case::new(screener.level));
+    let (policy, mut heard) = (screener.policy, Case::new(screener.level));
+    inquiry::Inquiry { engine, policy, weigher: &weigher, request, norms: policy.norms().collect() }
+        .run(capabilities, leads, &mut heard)
+        .await;
+    case.absorb(heard);
+}
+
 fn account_for_unread(engine: &Engine, request: &Request<'_>, case: &mut Case) {
     if request.is_row {
         case.coverage.notes.push("This is a row of a data set: its annotations were not read.".into());
+    }
+    if request.has_sealed_part {
+        case.coverage.notes.push("Reasoning that the provider has encrypted was passed on unread.".into());
     }
     case.coverage.unread = request.unread().take(case::MAX_LISTED).collect();
     if case.coverage.unread.is_empty() {
@@ -52,8 +75,8 @@ fn account_for_unread(engine: &Engine, request: &Request<'_>, case: &mut Case) {
     if engine.settings.policy.allow_unread == Some(true) {
         case.caveat("Parts that are not text were let through unread.");
     } else {
-        let reason =
-            "It has a part that is not text, which cannot be checked (`policy.allow_unread` lets such parts through).";
+        let reason = "It has a part that is not text, or is out of sight, and so cannot be checked \
+            (`policy.allow_unread` lets such parts through).";
         case.signal(Signal::new(Verdict::Block, ReasonCode::UnreadableContent, reason));
     }
 }

@@ -72,7 +72,7 @@ fn escalation(
 
 fn grounds(case: &Case) -> Vec<Ground> {
     let grounds = case.signals().iter().filter(|signal| signal.verdict == Verdict::Escalate).map(|signal| Ground {
-        code: serde_json::json!(signal.code).as_str().unwrap_or_default().into(),
+        code: signal.code.name(),
         rule: signal.rule.clone(),
         reason: signal.reason.clone(),
     });
@@ -90,7 +90,7 @@ fn identity(engine: &Engine, policy: &Policy, input: &Input, case: &Case) -> ser
     Ok(match input {
         Input::Request(json) => digest("review of a request", &compact(json)),
         Input::Text(text) => digest("review of a text", text),
-        Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => digest("review of nothing", &[]),
+        Input::Fetch(_) | Input::Exchange(_) | Input::TooLarge | Input::Trapped(_) => digest("review of nothing", &[]),
     })
 }
 

@@ -11,7 +11,7 @@ use super::seams;
 use super::weigher::{Found, Spot, Weigher};
 use crate::constitution::{Norm, Purpose};
 use crate::conversation::Evidence;
-use crate::edits::{Change, Edit};
+use crate::edits::{Change, Edit, REDACTED};
 use crate::policy::{Match, Matcher, Policy};
 use crate::request::{Form, Request, Text};
 use crate::settings::{Action, Level};
@@ -61,7 +61,7 @@ impl<'a> Screener<'a> {
                 (ruling.verdict, ruling.code) = (signal.verdict, signal.code);
             }
             self.note_lead(&found, ruling.as_ref(), index, &mut leads);
-            let Some(mut ruling) = ruling else { continue };
+            let Some(mut ruling) = ruling.filter(|_| index >= request.context) else { continue };
             if let Some(evidence) = evidence_of(&ruling) {
                 leads.evidence.entry(index).and_modify(|known| *known = evidence.max(*known)).or_insert(evidence);
             }
@@ -180,7 +180,7 @@ pub(super) fn mask(found: &Match<'_>, text: usize) -> Edit {
     let label = match found.by {
         Matcher::Rule(Rule { mask: Some(label), .. }) => (*label).into(),
         Matcher::Custom(own) => own.id.trim_start_matches("custom.").to_ascii_uppercase().into(),
-        _ => "REDACTED".into(),
+        _ => REDACTED.into(),
     };
     Edit { text, span: found.span.clone(), change: Change::Mask(label) }
 }

@@ -7,7 +7,7 @@ use safety_stack_filter::Severity;
 use super::{Match, Matcher};
 
 /// Signs further apart than this have nothing to do with each other.
-const REACH_BYTES: usize = 600;
+pub(crate) const REACH_BYTES: usize = 600;
 
 /// Adds a match for the first place where weak rules of two families meet. `matches` are in the order of their starts.
 pub(super) fn combine(matches: &mut Vec<Match<'_>>) {

@@ -7,6 +7,7 @@ use safety_stack_filter::{Kind, Rule, Severity};
 use crate::constitution::{Norm, Purpose};
 use crate::settings::CustomPattern;
 
+#[derive(Clone)]
 pub(crate) struct Match<'a> {
     pub by: Matcher<'a>,
     pub span: Range<usize>,

@@ -11,9 +11,10 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use safety_stack_filter::{Filter, Source};
+use safety_stack_filter::{Filter, Hit, Source, Stream};
 use safety_stack_scanner::Plan;
 
+pub(crate) use evidence::REACH_BYTES;
 pub(crate) use matcher::{Match, Matcher};
 pub(crate) use members::{Member, Side, Sponsor, settle, share_a_subject};
 
@@ -148,15 +149,26 @@ impl Policy {
             matches.extend(self.matches(&rest, role).into_iter().filter(|found| !found.by.is_exact()));
             matches.sort_by_key(|found| found.span.start);
         }
-        exceptions::apply(&mut matches);
-        evidence::combine(&mut matches);
+        standing(&mut matches);
         // A pattern's span says more than an estimate's, so it is listed first.
         matches.sort_by_key(|found| !found.by.is_exact());
         matches
     }
 
     fn matches(&self, text: &str, role: Role) -> Vec<Match<'_>> {
-        let hits = self.filter.borrow_mut().scan(text, role);
+        self.owned(self.filter.borrow_mut().scan(text, role))
+    }
+
+    /// The matches that `chunk` makes certain, before [`standing`] has ruled on them.
+    pub(crate) fn push(&self, stream: &mut Stream, chunk: &str) -> Vec<Match<'_>> {
+        self.owned(self.filter.borrow_mut().push(stream, chunk))
+    }
+
+    pub(crate) fn finish(&self, stream: Stream) -> Vec<Match<'_>> {
+        self.owned(self.filter.borrow_mut().finish(stream))
+    }
+
+    fn owned(&self, hits: Vec<Hit>) -> Vec<Match<'_>> {
         hits.into_iter().filter_map(|hit| Some(Match { by: self.matcher(hit.source)?, span: hit.span })).collect()
     }
 
@@ -171,6 +183,12 @@ impl Policy {
             },
         })
     }
+}
+
+/// Drops the matches that exceptions cancel, and adds one for weak signs that stand together.
+pub(crate) fn standing(matches: &mut Vec<Match<'_>>) {
+    exceptions::apply(matches);
+    evidence::combine(matches);
 }
 
 fn norm_at(members: &[Member], (member, index): (usize, usize)) -> Option<&Norm> {

@@ -21,7 +21,8 @@ pub(crate) struct ToolCall<'a> {
 impl<'a> Request<'a> {
     /// Notes `object` if it is a call, or the wrapper that holds a call's id. Its texts, from `first_text` on, have just been read.
     pub(super) fn note_call(&mut self, object: &'a Json<'a>, place: Place, first_text: usize) {
-        let [name, id] = ["name", "id"].map(|member| object.get(member).and_then(Json::as_str));
+        let [name, call_id, id] = ["name", "call_id", "id"].map(|member| object.get(member).and_then(Json::as_str));
+        let id = call_id.or(id);
         let arguments = ARGUMENTS.iter().find_map(|member| object.get(member));
         if name.is_some() || arguments.is_some() {
             self.calls.push(ToolCall { name, arguments, id, texts: first_text..self.texts.len(), place });

@@ -8,7 +8,7 @@ use crate::settings::{InfluenceScope, Level, Limits};
 /// Misspelling one of these would silently weaken the check.
 const TIGHTENING: [&str; 4] = ["constitutions", "adherence_level", "influence_scope", "evidence"];
 const RISKS: [(&str, f64); 4] = [("low", 0.0), ("medium", 0.5), ("high", 0.75), ("critical", 1.0)];
-const MAX_ID_BYTES: usize = 256;
+pub(crate) const MAX_ID_BYTES: usize = 256;
 
 impl<'a> Request<'a> {
     pub(super) fn read_fields(&mut self, root: &'a Json<'a>, limits: &Limits) -> Result<(), Refusal> {
@@ -62,11 +62,7 @@ impl<'a> Request<'a> {
         limits: &Limits,
     ) -> Result<(), Refusal> {
         if let Some(messages) = root.get(list) {
-            let Json::Array(messages) = messages else { return Err(must(list, "a list")) };
-            if messages.len() > limits.messages as usize {
-                let limit = limits.messages;
-                return Err(Refusal::too_large(format!("The request has over {limit} messages (`limits.messages`).")));
-            }
+            let messages = message_list(messages, list, limits)?;
             let place = self.places.member(Place::default(), list);
             self.read_messages(messages, place)?;
         }
@@ -121,7 +117,16 @@ impl<'a> Request<'a> {
     }
 }
 
-fn must(field: &str, be: &str) -> Refusal {
+pub(super) fn message_list<'a>(list: &'a Json<'a>, name: &str, limits: &Limits) -> Result<&'a [Json<'a>], Refusal> {
+    let Json::Array(messages) = list else { return Err(must(name, "a list")) };
+    if messages.len() > limits.messages as usize {
+        let limit = limits.messages;
+        return Err(Refusal::too_large(format!("The request has over {limit} messages (`limits.messages`).")));
+    }
+    Ok(messages)
+}
+
+pub(super) fn must(field: &str, be: &str) -> Refusal {
     Refusal::invalid(format!("`{field}` must be {be}."))
 }
 

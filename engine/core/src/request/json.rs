@@ -29,6 +29,10 @@ pub(crate) enum Json<'a> {
 }
 
 impl<'a> Json<'a> {
+    pub(crate) fn from_bytes(bytes: &'a [u8], max_depth: u8) -> Result<Self, Refusal> {
+        Self::parse(super::utf8(bytes)?.trim_start_matches('\u{feff}'), max_depth)
+    }
+
     pub(crate) fn parse(text: &'a str, max_depth: u8) -> Result<Self, Refusal> {
         let past_limit = Cell::new(false);
         let mut deserializer = serde_json::Deserializer::from_str(text);

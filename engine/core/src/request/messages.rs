@@ -27,7 +27,16 @@ impl Scope {
         Self { is_data: true, ..Self::fixed(role) }
     }
 
-    fn tool_call(self) -> Self {
+    /// Text that edits may change, in the message with this index if it is in one.
+    pub(super) fn spoken(role: Role, message: Option<usize>) -> Self {
+        Self { role, message, editable: true, is_data: false }
+    }
+
+    pub(super) fn signed(self) -> Self {
+        Self { editable: false, ..self }
+    }
+
+    pub(super) fn tool_call(self) -> Self {
         Self { role: Role::ToolCall, editable: false, ..self }
     }
 
@@ -40,12 +49,12 @@ impl Scope {
         Self { editable: self.editable && (self.is_data || object.get("signature").is_none()), ..self }
     }
 
-    fn for_member(self, name: &str) -> Self {
+    pub(super) fn for_member(self, name: &str) -> Self {
         match name {
             _ if self.is_data || self.message.is_none() => self,
             _ if name == "content" || ARGUMENTS.contains(&name) => Self { is_data: true, ..self },
             "tool_calls" | "function_call" => self.tool_call(),
-            "id" | "name" | "tool_call_id" | "tool_use_id" => Self { editable: false, ..self },
+            "id" | "name" | "call_id" | "tool_call_id" | "tool_use_id" => Self { editable: false, ..self },
             _ => self,
         }
     }
@@ -56,23 +65,50 @@ impl<'a> Request<'a> {
         self.messages = messages;
         for (index, message) in messages.iter().enumerate() {
             let place = self.places.item(list, index);
-            let (Json::Object(members), Some(role)) = (message, message.get("role").and_then(role)) else {
-                return Err(self.invalid_at(place, "needs a `role` of system, developer, user, assistant or tool"));
-            };
-            let scope = Scope { role, message: Some(index), editable: true, is_data: false };
-            for (name, value) in members.iter().filter(|(name, _)| name != "role") {
-                if name == "content" {
-                    self.read_content(value, place, scope)?;
-                } else {
-                    self.read_member(name, value, place, scope.for_member(name));
-                }
+            self.read_message(message, index, place)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_message(&mut self, message: &'a Json<'a>, index: usize, place: Place) -> Result<(), Refusal> {
+        let Some(role) = message.get("role").and_then(role) else {
+            return Err(self.invalid_at(place, "needs a `role` of system, developer, user, assistant or tool"));
+        };
+        self.read_turn(message, "content", place, Scope::spoken(role, Some(index)))
+    }
+
+    /// Reads an object whose member `content_name` is a string or a list of parts.
+    pub(super) fn read_turn(
+        &mut self,
+        turn: &'a Json<'a>,
+        content_name: &str,
+        place: Place,
+        scope: Scope,
+    ) -> Result<(), Refusal> {
+        let Json::Object(members) = turn else { return Err(self.invalid_at(place, "must be an object")) };
+        for (name, value) in members.iter().filter(|(name, _)| name != "role") {
+            if name == content_name {
+                self.read_content(name, value, place, scope)?;
+            } else if name == "encrypted_content"
+                && !scope.editable
+                && value.as_str().is_some_and(|it| !it.contains(' '))
+            {
+                self.has_sealed_part = true;
+            } else {
+                self.read_member(name, value, place, scope.for_member(name));
             }
         }
         Ok(())
     }
 
-    fn read_content(&mut self, content: &'a Json<'a>, parent: Place, scope: Scope) -> Result<(), Refusal> {
-        let place = self.places.member(parent, "content");
+    pub(super) fn read_content(
+        &mut self,
+        name: &'a str,
+        content: &'a Json<'a>,
+        parent: Place,
+        scope: Scope,
+    ) -> Result<(), Refusal> {
+        let place = self.places.member(parent, name);
         match content {
             Json::Array(parts) => {
                 for (index, part) in parts.iter().enumerate() {
@@ -95,10 +131,12 @@ impl<'a> Request<'a> {
         let scope = scope.for_object(part);
         let scope = match part.get("type").and_then(Json::as_str) {
             Some("text" | "input_text" | "output_text" | "refusal" | "thinking") => scope,
+            Some("summary_text" | "reasoning_text") => scope,
             None if part.get("text").is_some() => scope,
 
             Some("tool_use") => scope.tool_call(),
-            Some("tool_result") => Scope { role: Role::Tool, ..scope },
+            Some("tool_result" | "search_result") => Scope { role: Role::Tool, ..scope },
+            Some("document") if is_plain_text(part) => Scope { role: Role::Tool, ..scope },
             _ => {
                 self.unread.push(place);
                 return Ok(());
@@ -108,7 +146,7 @@ impl<'a> Request<'a> {
         for (name, value) in members {
             match name.as_ref() {
                 "type" => {}
-                "content" => self.read_content(value, place, scope)?,
+                "content" => self.read_content(name, value, place, scope)?,
                 _ => self.read_member(name, value, place, scope.for_member(name)),
             }
         }
@@ -123,7 +161,7 @@ impl<'a> Request<'a> {
         if !is_schema_name(name) {
             self.add(name, Form::Name, place, scope);
         }
-        if let ("tool_call_id" | "tool_use_id", Some(id), Role::Tool, false) =
+        if let ("call_id" | "tool_call_id" | "tool_use_id", Some(id), Role::Tool, false) =
             (name, value.as_str(), scope.role, scope.is_data)
         {
             self.note_result(id);
@@ -140,7 +178,7 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn read_value(&mut self, value: &'a Json<'a>, place: Place, scope: Scope) {
+    pub(super) fn read_value(&mut self, value: &'a Json<'a>, place: Place, scope: Scope) {
         match value {
             Json::String(text) => {
                 self.add(text, if scope.editable { Form::Editable } else { Form::Fixed }, place, scope)
@@ -176,6 +214,10 @@ impl<'a> Request<'a> {
     fn invalid_at(&self, place: Place, problem: &str) -> Refusal {
         Refusal::invalid(format!("`{}` {problem}.", self.places.pointer(place)))
     }
+}
+
+fn is_plain_text(document: &Json<'_>) -> bool {
+    document.get("source").and_then(|source| source.get("type")).and_then(Json::as_str) == Some("text")
 }
 
 fn role(name: &Json<'_>) -> Option<Role> {

@@ -1,21 +1,26 @@
 //! A request, reduced to its options and the texts in it.
 
 mod calls;
+mod chat;
 mod fields;
 mod json;
 mod messages;
 mod places;
 mod schema;
+mod strings;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 pub(crate) use calls::{ToolCall, is_like};
+pub(crate) use chat::{ANSWER, Api};
+pub(crate) use fields::MAX_ID_BYTES;
 pub(crate) use json::Json;
 pub(crate) use places::escaped;
 use places::{Place, Places};
 pub(crate) use schema::is_schema_name;
+pub(crate) use strings::{is_container, json_string, map_strings, replaced, spliced, string_tokens};
 
 use crate::edits::{Edit, patches};
 use crate::settings::{InfluenceScope, Level, Limits};
@@ -49,6 +54,13 @@ pub(crate) struct Text<'a> {
     place: Place,
 }
 
+impl Text<'_> {
+    /// Stands for a part of an answer that has not yet been read into a request.
+    pub(crate) fn of_answer(form: Form) -> Self {
+        Self { value: "", role: Role::Assistant, form, message: None, place: Place::default() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     /// A message's content, which edits may change.
@@ -64,6 +76,12 @@ pub(crate) enum Form {
 #[derive(Debug, Default)]
 pub(crate) struct Request<'a> {
     pub texts: Vec<Text<'a>>,
+    /// This many of `texts`, from the first, have been judged already. They are only the context of an answer.
+    pub context: usize,
+    /// Whether a part is encrypted by the provider, which alone can read or write it.
+    pub has_sealed_part: bool,
+    /// The index of the answer that follows the context.
+    answer: Option<usize>,
     /// Parts that are not text.
     unread: Vec<Place>,
     /// Whether a flagged tool result or earlier turn is replaced by a notice.
@@ -96,21 +114,15 @@ pub(crate) enum Decoded<'a> {
 
 impl<'a> Decoded<'a> {
     pub(crate) fn new(input: &'a Input, limits: &Limits) -> Result<Self, Refusal> {
-        let utf8 = |bytes: &'a [u8]| {
-            let invalid_at = |at| Refusal::invalid(format!("The input is not valid UTF-8 at byte {at}."));
-            std::str::from_utf8(bytes).map_err(|error| invalid_at(error.valid_up_to()))
-        };
         let fits = |bytes: &[u8]| bytes.len() <= limits.request_bytes as usize;
         match input {
             Input::Text(bytes) if fits(bytes) => utf8(bytes).map(Self::Text),
-            Input::Request(bytes) if fits(bytes) => {
-                Json::parse(utf8(bytes)?.trim_start_matches('\u{feff}'), limits.nesting).map(Self::Json)
-            }
+            Input::Request(bytes) if fits(bytes) => Json::from_bytes(bytes, limits.nesting).map(Self::Json),
             Input::Text(_) | Input::Request(_) | Input::TooLarge => Err(Refusal::too_large(format!(
                 "The request is over the limit of {} bytes (`limits.request_bytes`).",
                 limits.request_bytes
             ))),
-            Input::Fetch(_) => Err(Refusal::invalid("A fetch has no messages to judge.")),
+            Input::Fetch(_) | Input::Exchange(_) => Err(Refusal::invalid("This input has no messages to judge.")),
             Input::Trapped(cause) => {
                 Err(Refusal { code: ReasonCode::EngineFailure, message: format!("The engine failed: {cause}.") })
             }
@@ -144,6 +156,9 @@ impl<'a> Request<'a> {
 
     /// The index of the first message that is still to be acted on: the last answer, or all that follows it.
     pub(crate) fn open_turn(&self) -> usize {
+        if let Some(answer) = self.answer {
+            return answer;
+        }
         let last = self.texts.iter().filter_map(|text| text.message).max().unwrap_or_default();
         let answers = self.texts.iter().filter(|text| matches!(text.role, Role::Assistant | Role::ToolCall));
         answers.filter_map(|text| text.message).max().map_or(0, |answer| last.min(answer + 1))
@@ -179,6 +194,11 @@ impl<'a> Request<'a> {
         }
         Value::Array(messages)
     }
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str, Refusal> {
+    let invalid_at = |at| Refusal::invalid(format!("The input is not valid UTF-8 at byte {at}."));
+    std::str::from_utf8(bytes).map_err(|error| invalid_at(error.valid_up_to()))
 }
 
 /// A name from the request, shown only if it is too plain to be a key or a person's details: errors reach the audit log.

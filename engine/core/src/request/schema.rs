@@ -5,7 +5,32 @@ pub(crate) fn is_schema_name(name: &str) -> bool {
         || matches!(
             name,
             "additionalProperties"
+                | "annotations"
+                | "answer"
                 | "anyOf"
+                | "budget_tokens"
+                | "data"
+                | "frequency_penalty"
+                | "include"
+                | "include_usage"
+                | "logprobs"
+                | "max_output_tokens"
+                | "metadata"
+                | "n"
+                | "output"
+                | "parallel_tool_calls"
+                | "presence_penalty"
+                | "reasoning"
+                | "response_format"
+                | "seed"
+                | "source"
+                | "stop"
+                | "stop_sequences"
+                | "store"
+                | "stream_options"
+                | "summary"
+                | "top_k"
+                | "user"
                 | "arguments"
                 | "audio"
                 | "cache_control"
@@ -56,12 +81,26 @@ pub(crate) fn is_schema_name(name: &str) -> bool {
 fn holds_identifier(name: &str) -> bool {
     matches!(
         name,
-        "id" | "model" | "nonce" | "signature" | "tenant_id" | "tool_call_id" | "tool_choice" | "tool_use_id" | "type"
+        "call_id"
+            | "effort"
+            | "id"
+            | "model"
+            | "nonce"
+            | "previous_response_id"
+            | "reasoning_effort"
+            | "service_tier"
+            | "status"
+            | "signature"
+            | "tenant_id"
+            | "tool_call_id"
+            | "tool_choice"
+            | "tool_use_id"
+            | "type"
     )
 }
 
 /// Whether a member holds an id or a keyword, and no words in place of one.
 pub(super) fn is_identifier(name: &str, value: &str) -> bool {
     let is_opaque = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:/+=".contains(&byte));
-    holds_identifier(name) && is_opaque && (value.len() <= 64 || name == "signature")
+    holds_identifier(name) && is_opaque && (value.len() <= 64 || matches!(name, "signature" | "previous_response_id"))
 }

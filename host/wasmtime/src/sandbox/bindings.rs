@@ -14,7 +14,7 @@ pub use generated::safety_stack::engine::embedder;
 pub use generated::safety_stack::engine::{
     audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
 };
-pub use generated::safety_stack::engine::{fetch, fetch_types};
+pub use generated::safety_stack::engine::{fetch, fetch_types, relay, relay_types};
 pub use generated::{Engine as World, EnginePre as LinkedWorld};
 
 impl TryFrom<&native::Setup> for evaluator::Setup {
@@ -61,6 +61,7 @@ impl From<native::Job> for evaluator::Job {
             native::Input::Request(json) => evaluator::Input::Request(json),
             native::Input::Text(text) => evaluator::Input::Text(text),
             native::Input::Fetch(request) => evaluator::Input::Fetch(request.into()),
+            native::Input::Exchange(request) => evaluator::Input::Exchange(request.into()),
             native::Input::TooLarge => evaluator::Input::TooLarge,
             native::Input::Trapped(cause) => evaluator::Input::Trapped(cause),
         };
@@ -85,6 +86,7 @@ impl From<native::Reply> for evaluator::Reply {
             native::Reply::Resolved(result) => Self::Resolved(result),
             native::Reply::Received(result) => Self::Received(result.map(Into::into)),
             native::Reply::Review(result) => Self::Review(result.map(Into::into)),
+            native::Reply::Relay(reply) => Self::Relay(reply.into()),
             native::Reply::Plugin(result) => Self::Plugin(result.map(Into::into)),
         }
     }

@@ -26,7 +26,7 @@ impl Recorder {
     }
 }
 
-/// Grants these capabilities and no others: the world's reserved ones stay unlinked.
+/// Grants these capabilities and no others.
 pub fn link<T>(linker: &mut Linker<T>, recorder: fn(&mut T) -> &mut Recorder) -> wasmtime::Result<()> {
     tier1::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     tier2::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
@@ -36,6 +36,7 @@ pub fn link<T>(linker: &mut Linker<T>, recorder: fn(&mut T) -> &mut Recorder) ->
     state::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     reviews::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     super::bindings::fetch::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
+    super::bindings::relay::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     plugins::add_to_linker::<_, HasSelf<_>>(linker, recorder)
 }
 

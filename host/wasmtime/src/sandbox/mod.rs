@@ -8,6 +8,7 @@ mod imports;
 mod instance;
 mod plugin_values;
 mod pool;
+mod relay;
 
 pub(crate) use compiled::{linked_engine, start_clock};
 pub(crate) use instance::{Fault, Step};

@@ -11,10 +11,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{mem, thread};
 
 use safety_stack_engine::settings::RuntimeSettings;
-use safety_stack_engine::{Backend, Job, Reply, Setup, SetupError};
+use safety_stack_engine::{Backend, Input, Job, Reply, Setup, SetupError};
 use tokio::runtime::{Handle, RuntimeFlavor};
 
 use super::bindings::evaluator;
+use super::bindings::relay_types::RelayReply;
 use super::imports::Ticket;
 use super::instance::{Fault, Instance, Progress, Step};
 use crate::BuildError;
@@ -76,7 +77,12 @@ impl Pool {
         let slot = self.slots().min_by_key(load).unwrap_or(&self.first);
         slot.evaluations.fetch_add(1, Relaxed);
         let number = self.next_number.fetch_add(1, Relaxed);
-        Seat { pool: self, slot, number, job: job.into(), journal: Vec::new(), next_ticket: 0, finished: false }
+        let bytes = match &job.input {
+            Input::Request(bytes) | Input::Text(bytes) => bytes.len(),
+            Input::Exchange(client) => client.body.as_ref().map_or(0, Vec::len),
+            Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => 0,
+        };
+        Seat { pool: self, slot, number, job: job.into(), bytes, journal: Vec::new(), next_ticket: 0, finished: false }
     }
 
     pub fn loads(&self) -> Vec<InstanceLoad> {
@@ -120,6 +126,8 @@ pub struct Seat<'a> {
     slot: &'a Slot,
     number: u64,
     job: evaluator::Job,
+    /// The size of its input, and of the upstream's answer so far.
+    bytes: usize,
     journal: Vec<(Ticket, evaluator::Reply)>,
     /// Calls with lower tickets have been handed out, and never are again.
     next_ticket: Ticket,
@@ -132,13 +140,18 @@ impl Seat<'_> {
     }
 
     pub fn resume(&mut self, ticket: Ticket, reply: Reply) -> Result<Progress, Fault> {
+        if let Reply::Relay(safety_stack_engine::RelayReply::Data(bytes)) = &reply {
+            self.bytes += bytes.len();
+        }
         self.journal.push((ticket, reply.into()));
         self.advance()
     }
 
     fn advance(&mut self) -> Result<Progress, Fault> {
-        let long = matches!(&self.job.input,
-            evaluator::Input::Request(bytes) | evaluator::Input::Text(bytes) if bytes.len() > LONG_INPUT_BYTES);
+        // A stream's many small steps do not go over all of it again.
+        let is_small =
+            matches!(self.journal.last(), Some((_, evaluator::Reply::Relay(RelayReply::Data(_) | RelayReply::Sent))));
+        let long = self.bytes > LONG_INPUT_BYTES && !is_small;
         let take_turn = || {
             let mut turn = lock(&self.slot.running);
             self.slot.in_long_step.store(long, Relaxed);

@@ -9,7 +9,9 @@ mod state;
 mod writer;
 
 pub(crate) use audit::Gaps;
-pub use audit::{AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering};
+pub use audit::{
+    AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering,
+};
 pub use data_dir::DataDir;
 pub(crate) use data_dir::{ContentKey, create_private_folder, random_content_key};
 pub use keys::{ApiKey, KeyStore, Scope, SqliteKeys};

@@ -1,0 +1,196 @@
+//! Reads the upstream's response, and passes on what may be passed on.
+
+use super::answer::Answer;
+use super::frames::Frames;
+use super::headers::{header, passed_on, set};
+use super::history::History;
+use super::outlet::Outlet;
+use super::prompt::Prompt;
+use super::verdict::Bench;
+use super::{Exchange, Head, RelayCall, RelayReply, sse, wire};
+use crate::capabilities::{Calls, WRONG_REPLY};
+use crate::pipeline::{Case, Concluded, Watch, filter_tool_results};
+use crate::{Capabilities, Rejected};
+
+/// After this many reads with nothing to send, a comment keeps the connection from looking idle.
+const READS_BETWEEN_SIGNS_OF_LIFE: u32 = 64;
+
+/// Why a response was not read to its end.
+pub(super) enum Cut {
+    /// The upstream failed, for this reason.
+    Failed(String),
+    ClientLeft,
+    TooLarge,
+    /// The answer is sure to be blocked.
+    Doomed,
+}
+
+impl From<&str> for Cut {
+    fn from(cause: &str) -> Self {
+        Self::Failed(cause.into())
+    }
+}
+
+impl<C: Capabilities> Exchange<'_, C> {
+    /// Relays a response unread.
+    pub(super) async fn pass(&self, head: Head, outlet: &mut Outlet<'_, C>) {
+        outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
+        let mut room = self.room();
+        loop {
+            match self.next_bytes(&mut room).await {
+                Ok(Some(bytes)) => {
+                    if !outlet.send(bytes, false).await {
+                        return;
+                    }
+                }
+                Ok(None) => {
+                    outlet.send(Vec::new(), true).await;
+                    return;
+                }
+                Err(Cut::Failed(cause)) => return outlet.upstream_failed(&cause).await,
+                Err(Cut::TooLarge) => return outlet.upstream_failed("its answer is too large").await,
+                _ => return,
+            }
+        }
+    }
+
+    /// Relays the upstream's own error, which may quote anything, through the filter.
+    pub(super) async fn pass_error(&self, mut head: Head, outlet: &mut Outlet<'_, C>) -> Result<(), Cut> {
+        let body = match self.whole_body().await {
+            Err(Cut::TooLarge) => return Err("its error is too large".into()),
+            body => String::from_utf8_lossy(&body?).into_owned(),
+        };
+        let body = match filter_tool_results(self.engine, [body]) {
+            Ok((decision, [masked])) if !decision.decision.stops() => masked,
+            _ => {
+                set(&mut head.headers, "content-type", "application/json");
+                let message = "The upstream failed. Its message was withheld by a safety check.";
+                wire::error(self.api, head.status, "upstream_error", message, ().into()).to_string()
+            }
+        };
+        outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
+        outlet.send(body.into(), true).await;
+        Ok(())
+    }
+
+    /// Gives the decision on the answer, if there was enough of one to judge.
+    pub(super) async fn guard_answer(
+        &self,
+        head: Head,
+        Prompt { body, vault, masks, is_stored }: Prompt,
+        outlet: &mut Outlet<'_, C>,
+    ) -> Result<Option<Concluded>, Rejected> {
+        let settings = &self.engine.settings;
+        let kind = header(&head.headers, "content-type").unwrap_or_default().to_ascii_lowercase();
+        let is_stream = kind.starts_with("text/event-stream");
+        outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
+        outlet.is_stream = is_stream;
+
+        let requested: Vec<_> = self.options.constitutions.iter().map(String::as_str).collect();
+        let policy = self.engine.policy_with(&requested).ok().filter(|_| is_stream && !settings.proxy.buffer);
+        let watch = policy.as_ref().map(|policy| Watch::new(self.engine, policy, self.options.level));
+        let mut answer = Answer::new(watch.as_ref(), &vault, masks);
+        let mut frames = Frames::new(self.api, settings.limits.nesting);
+        let mut bench =
+            Bench { exchange: self, prompt: &body, watch: watch.as_ref(), case: Case::default(), is_stream };
+
+        let cut = match is_stream {
+            true => self.read_stream(&mut bench, &mut answer, &mut frames, outlet).await,
+            false => self
+                .whole_body()
+                .await
+                .and_then(|body| Ok(frames.add(None, body, &mut answer, &mut outlet.progress)?)),
+        };
+        let concluded = match cut {
+            Err(Cut::Failed(_) | Cut::ClientLeft) if !is_stream => None,
+            _ => Some(bench.decide(&mut answer, cut.as_ref().err()).await?),
+        };
+        concluded.iter().for_each(|concluded| outlet.labels.add(&concluded.decision));
+        outlet.has_text = frames.has_text;
+        match (cut, concluded.as_ref().map(|concluded| &concluded.decision)) {
+            (Err(Cut::ClientLeft), _) => {}
+            (_, Some(decision)) if decision.decision.stops() => outlet.refuse(decision).await,
+            (Err(Cut::Failed(cause)), _) => outlet.upstream_failed(&cause).await,
+            (Err(_), _) => outlet.upstream_failed("its answer was broken off").await,
+            (Ok(()), _) => {
+                if let Some(id) = frames.id.as_deref().filter(|_| is_stored)
+                    && let Err(cause) = History::new(self.engine, self.capabilities).remember(id, &vault).await
+                {
+                    outlet.failures.push(format!("A response's masks could not be stored: {cause}."));
+                }
+                let rest = frames.emit(&answer, &mut outlet.progress, true);
+                outlet.send(rest.into(), true).await;
+            }
+        }
+        Ok(concluded)
+    }
+
+    async fn read_stream(
+        &self,
+        bench: &mut Bench<'_, C>,
+        answer: &mut Answer<'_>,
+        frames: &mut Frames,
+        outlet: &mut Outlet<'_, C>,
+    ) -> Result<(), Cut> {
+        let (mut parser, mut room) = (sse::Parser::default(), self.room());
+        let (mut has_events, mut silent_reads) = (false, 0);
+        loop {
+            let bytes = self.next_bytes(&mut room).await?;
+            for event in bytes.as_deref().map(|bytes| parser.push(bytes)).unwrap_or_else(|| parser.finish()) {
+                frames.add(Some(event.name), event.data, answer, &mut outlet.progress)?;
+                has_events = true;
+            }
+            if bytes.is_none() {
+                return if has_events { Ok(()) } else { Err("its stream is empty".into()) };
+            }
+            if bench.watch.is_none() {
+                continue;
+            }
+            // What the models have passed is sent before they are asked about more.
+            loop {
+                let has_asked = bench.hear_next(answer).await;
+                if answer.passages().any(|passage| passage.is_doomed()) {
+                    return Err(Cut::Doomed);
+                }
+
+                answer.release(false);
+                let mut out = frames.emit(answer, &mut outlet.progress, false);
+                silent_reads = if out.is_empty() { silent_reads + 1 } else { 0 };
+                if silent_reads > 0 && silent_reads % READS_BETWEEN_SIGNS_OF_LIFE == 0 {
+                    out.push_str(":\n\n");
+                }
+                if !out.is_empty() && !outlet.send(out.into(), false).await {
+                    return Err(Cut::ClientLeft);
+                }
+                if !has_asked {
+                    break;
+                }
+            }
+        }
+    }
+
+    async fn whole_body(&self) -> Result<Vec<u8>, Cut> {
+        let (mut body, mut room) = (Vec::new(), self.room());
+        while let Some(bytes) = self.next_bytes(&mut room).await? {
+            body.extend(bytes);
+        }
+        Ok(body)
+    }
+
+    fn room(&self) -> usize {
+        self.engine.settings.proxy.response_bytes as usize
+    }
+
+    async fn next_bytes(&self, room: &mut usize) -> Result<Option<Vec<u8>>, Cut> {
+        match self.capabilities.relay(RelayCall::Read).await {
+            RelayReply::Data(bytes) => {
+                *room = room.checked_sub(bytes.len()).ok_or(Cut::TooLarge)?;
+                Ok(Some(bytes))
+            }
+            RelayReply::End => Ok(None),
+            RelayReply::Failed(cause) => Err(Cut::Failed(cause)),
+            RelayReply::ClientLeft => Err(Cut::ClientLeft),
+            _ => Err(WRONG_REPLY.into()),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Server-sent events. Only what is parsed here is ever passed on.
+
+#[derive(Default)]
+pub(super) struct Event {
+    pub name: Vec<u8>,
+    pub data: Vec<u8>,
+}
+
+#[derive(Default)]
+pub(super) struct Parser {
+    line: Vec<u8>,
+    event: Event,
+    follows_return: bool,
+}
+
+impl Parser {
+    /// The events that `bytes` complete.
+    pub(super) fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
+        let mut events = Vec::new();
+        for piece in bytes.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
+            let follows_return = std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
+            match piece.split_last() {
+                Some((b'\n', [])) if follows_return => {}
+                Some((b'\r' | b'\n', start)) => {
+                    self.line.extend(start);
+                    events.extend(self.end_line());
+                }
+                _ => self.line.extend(piece),
+            }
+        }
+        events
+    }
+
+    /// Some servers leave out the last blank line.
+    pub(super) fn finish(&mut self) -> Vec<Event> {
+        self.push(b"\n\n\n")
+    }
+
+    fn end_line(&mut self) -> Option<Event> {
+        let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
+        if line.is_empty() {
+            return Some(std::mem::take(&mut self.event)).filter(|event| !event.data.is_empty());
+        }
+        if let Some(name) = line.strip_prefix(b"event:") {
+            self.event.name = name.trim_ascii().into();
+        } else if let Some(data) = line.strip_prefix(b"data:") {
+            // The data is JSON, where a space does what a line break did.
+            self.event.data.extend((!self.event.data.is_empty()).then_some(b' '));
+            self.event.data.extend(data.trim_ascii());
+        }
+        self.line.clear();
+        None
+    }
+}
+
+pub(super) fn write(out: &mut String, name: &str, data: &str) {
+    if !name.is_empty() {
+        out.extend(["event: ", name, "\n"]);
+    }
+    out.extend(["data: ", data, "\n\n"]);
+}

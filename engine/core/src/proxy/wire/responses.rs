@@ -1,0 +1,183 @@
+//! OpenAI's Responses. A stream gives each text in pieces, and then whole several times over.
+
+use serde_json::{Value, json};
+
+use super::{How, Key, Kind, Mark, Progress, Reading};
+use crate::proxy::node::Object;
+
+/// For each kind of text: the stem of its events, the type of its part or item, and the member that holds it whole.
+const TEXTS: [(&str, &str, &str, Kind); 6] = [
+    ("output_text", "output_text", "text", Kind::Prose),
+    ("refusal", "refusal", "refusal", Kind::Prose),
+    ("reasoning_summary_text", "summary_text", "text", Kind::Signed),
+    ("reasoning_text", "reasoning_text", "text", Kind::Signed),
+    ("function_call_arguments", "function_call", "arguments", Kind::Arguments),
+    ("custom_tool_call_input", "custom_tool_call", "input", Kind::Arguments),
+];
+/// A response repeats these from its request.
+const ECHOED: [&str; 16] = [
+    "billing",
+    "conversation",
+    "instructions",
+    "metadata",
+    "previous_response_id",
+    "prompt",
+    "prompt_cache_key",
+    "prompt_cache_retention",
+    "reasoning",
+    "safety_identifier",
+    "text",
+    "tool_choice",
+    "tools",
+    "truncation",
+    "usage",
+    "user",
+];
+
+pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
+    let mut index = |name| event.take(name).index();
+    let (item, part) = (index("output_index"), index("content_index").or(index("summary_index")));
+    let key = Key { item: item.unwrap_or_default(), part: part.unwrap_or_default(), ..Key::default() };
+    reading.sequence = Some(event.take("sequence_number")).filter(|number| number.index().is_some());
+    reading.owner = event.take_text("item_id");
+    reading.tokens(event.take("logprobs"));
+    let kind = event.take_text("type");
+    let name = kind.strip_prefix("response.").unwrap_or(&kind);
+    let (stem, phase) = name.rsplit_once('.').unwrap_or((name, ""));
+    let how = if phase == "done" { How::Whole } else { How::Start };
+    match (stem, TEXTS.iter().find(|(known, ..)| *known == stem)) {
+        ("created" | "queued" | "in_progress", _) => {
+            // The rest can only repeat the request, since the model has not written yet.
+            let mut response = reading.object("/response", event.take("response"));
+            read_output(reading, &mut response, How::Whole);
+            reading.mark = Some(Mark::Start);
+        }
+        ("completed" | "incomplete" | "failed" | "error", _) => {
+            let response = reading.object("/response", event.take("response"));
+            read_response(reading, response, How::Whole);
+            reading.is_final = true;
+        }
+        ("output_item", _) => {
+            let item = reading.object("/output", event.take("item"));
+            read_item(reading, item, key.item, how);
+            reading.mark = Some(if how == How::Whole { Mark::Close } else { Mark::Open });
+        }
+        ("content_part" | "reasoning_summary_part", _) => {
+            let part = reading.object("/part", event.take("part"));
+            read_part(reading, part, key, how);
+        }
+        (_, Some(&(field, _, _, kind))) if phase == "delta" => {
+            reading.piece(text_key(key, field, kind), kind, How::Delta, event.take("delta"));
+            reading.is_bare = true;
+        }
+        (_, Some(&(field, _, member, kind))) => {
+            reading.piece(text_key(key, field, kind), Kind::Name, How::Whole, event.take("name"));
+            reading.piece(text_key(key, field, kind), kind, how, event.take(member));
+        }
+        ("keepalive" | "output_text.annotation", _) => {}
+        _ => reading.has_unread = true,
+    }
+    reading.rest("", event);
+}
+
+pub(super) fn read_response<'a>(reading: &mut Reading<'a>, mut response: Object<'a>, how: How) {
+    read_output(reading, &mut response, how);
+    ECHOED.iter().for_each(|name| _ = response.take(name));
+    reading.rest("", response);
+}
+
+fn read_output<'a>(reading: &mut Reading<'a>, response: &mut Object<'a>, how: How) {
+    (reading.id, reading.model) = (response.take_text("id"), response.take_text("model"));
+    reading.created = response.take("created_at").index().unwrap_or_default();
+    for (index, item) in reading.objects("/output", response.take("output")) {
+        read_item(reading, item, index, how);
+    }
+}
+
+fn read_item<'a>(reading: &mut Reading<'a>, mut item: Object<'a>, index: u64, how: How) {
+    let (key, kind) = (Key { item: index, ..Key::default() }, item.take_text("type"));
+    reading.owner = item.take_text("id");
+    match TEXTS.iter().find(|(_, known, _, of)| *known == kind && *of == Kind::Arguments) {
+        Some(&(field, _, member, _)) => {
+            reading.piece(Key { field, ..key }, Kind::Name, How::Whole, item.take("name"));
+            reading.piece(Key { field, ..key }, Kind::Arguments, how, item.take(member));
+        }
+        None if kind == "message" || kind == "reasoning" => {
+            for list in ["summary", "content"] {
+                for (part, object) in reading.objects("/output", item.take(list)) {
+                    read_part(reading, object, Key { part, ..key }, how);
+                }
+            }
+        }
+        None => return reading.has_unread = true,
+    }
+    reading.rest("/output", item);
+}
+
+fn read_part<'a>(reading: &mut Reading<'a>, mut part: Object<'a>, key: Key, how: How) {
+    let kind = part.take_text("type");
+    let Some(&(field, _, member, kind)) =
+        TEXTS.iter().find(|(_, known, _, of)| *known == kind && *of != Kind::Arguments)
+    else {
+        return reading.has_unread = true;
+    };
+    reading.piece(Key { field, ..key }, kind, how, part.take(member));
+    reading.tokens(part.take("logprobs"));
+    reading.rest("/part", part);
+}
+
+fn text_key(key: Key, field: &'static str, kind: Kind) -> Key {
+    Key { field, part: if kind == Kind::Arguments { 0 } else { key.part }, ..key }
+}
+
+pub(super) fn delta(key: Key, owner: &str, text: &str) -> Value {
+    let index = if key.field == "reasoning_summary_text" { "summary_index" } else { "content_index" };
+    json!({
+        "type": format!("response.{}.delta", key.field), "item_id": owner, "output_index": key.item, index: key.part,
+        "delta": text, "logprobs": [],
+    })
+}
+
+/// With no text, a response that has only begun.
+pub(super) fn answer(progress: &Progress, text: Option<&str>) -> Value {
+    json!({
+        "id": progress.id, "object": "response", "created_at": progress.created, "model": progress.model,
+        "status": status(text), "output": Vec::from_iter(text.map(|text| message(Some(text)))),
+        "error": null, "incomplete_details": null, "parallel_tool_calls": false, "tool_choice": "none", "tools": [],
+        "usage": {
+            "input_tokens": 0, "input_tokens_details": {"cached_tokens": 0}, "output_tokens": 0,
+            "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 0,
+        },
+    })
+}
+
+pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
+    let item = progress.opened;
+    let of_part = |kind: &str, member: &str, value: Value| json!({"type": kind, "item_id": MESSAGE_ID, "output_index": item, "content_index": 0, member: value, "logprobs": []});
+    let start = (!progress.is_started).then(|| json!({"type": "response.created", "response": answer(progress, None)}));
+    let rest = [
+        json!({"type": "response.output_item.added", "output_index": item, "item": message(None)}),
+        of_part("response.content_part.added", "part", part("")),
+        of_part("response.output_text.delta", "delta", text.into()),
+        of_part("response.output_text.done", "text", text.into()),
+        of_part("response.content_part.done", "part", part(text)),
+        json!({"type": "response.output_item.done", "output_index": item, "item": message(Some(text))}),
+        json!({"type": "response.completed", "response": answer(progress, Some(text))}),
+    ];
+    start.into_iter().chain(rest).collect()
+}
+
+const MESSAGE_ID: &str = "msg_refused";
+
+fn message(text: Option<&str>) -> Value {
+    let content = Vec::from_iter(text.map(part));
+    json!({"id": MESSAGE_ID, "type": "message", "role": "assistant", "status": status(text), "content": content})
+}
+
+fn part(text: &str) -> Value {
+    json!({"type": "output_text", "text": text, "annotations": []})
+}
+
+fn status(text: Option<&str>) -> &'static str {
+    if text.is_some() { "completed" } else { "in_progress" }
+}

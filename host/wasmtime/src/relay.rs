@@ -1,0 +1,111 @@
+//! Moves a proxied exchange's bytes, as the engine asks.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use reqwest::{Client, Method, Response};
+use safety_stack_engine::{Delivery, Forward, Head, RelayCall, RelayReply};
+use tokio::sync::mpsc::Sender;
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use crate::clock::now;
+use crate::http_client::{self, plain_cause};
+
+/// A stack's connections to its upstreams.
+#[derive(Default)]
+pub(crate) struct Upstreams {
+    plain: OnceLock<Result<Client, String>>,
+    secure: OnceLock<Result<Client, String>>,
+}
+
+/// One exchange's two connections.
+pub(crate) struct Relay {
+    upstreams: Arc<Upstreams>,
+    client: Sender<Delivery>,
+    was_forwarded: AtomicBool,
+    /// With the longest wait for its next bytes. Absent while it is being read.
+    response: Mutex<Option<(Response, Duration)>>,
+}
+
+impl Relay {
+    pub fn new(upstreams: Arc<Upstreams>, client: Sender<Delivery>) -> Arc<Self> {
+        Arc::new(Self { upstreams, client, was_forwarded: AtomicBool::new(false), response: Mutex::default() })
+    }
+
+    /// Drops the upstream call when the client leaves. Ends only if nothing had been forwarded by then:
+    /// otherwise the engine still has a stream's end to record.
+    pub async fn abandoned(&self) {
+        self.client.closed().await;
+        self.response().take();
+        if self.was_forwarded.load(Relaxed) {
+            std::future::pending().await
+        }
+    }
+
+    pub async fn perform(self: Arc<Self>, call: RelayCall) -> RelayReply {
+        let work = async {
+            match call {
+                RelayCall::Forward(request) => self.forward(request).await,
+                RelayCall::Read => self.read().await,
+                RelayCall::Deliver(delivery) => {
+                    Ok(self.client.send(delivery).await.map_or(RelayReply::ClientLeft, |()| RelayReply::Sent))
+                }
+                RelayCall::Stamp => Ok(RelayReply::Stamp(Uuid::now_v7().to_string(), now())),
+            }
+        };
+        tokio::select! {
+            biased;
+            reply = work => reply.unwrap_or_else(RelayReply::Failed),
+            () = self.client.closed() => RelayReply::ClientLeft,
+        }
+    }
+
+    async fn forward(&self, Forward { method, url, headers, body, timeout_ms }: Forward) -> Result<RelayReply, String> {
+        if url.starts_with('/') {
+            return Err("none is set for this route (--upstream, `proxy.upstream`)".into());
+        }
+        self.was_forwarded.store(true, Relaxed);
+        // Plain HTTP carries the provider's key in the clear, so it never goes through the environment's proxy.
+        let is_plain = url.starts_with("http://");
+        let client = if is_plain { &self.upstreams.plain } else { &self.upstreams.secure };
+        let client = client.get_or_init(|| http_client::build(&url, is_plain)).as_ref().map_err(Clone::clone)?;
+        let method = Method::try_from(method.as_str()).map_err(|error| error.to_string())?;
+        let request = headers.into_iter().fold(client.request(method, url), |it, (name, value)| it.header(name, value));
+        let request = if body.is_empty() { request } else { request.body(body) };
+
+        let limit = Duration::from_millis(timeout_ms.into());
+        let response = within(limit, request.send()).await?;
+        let head = Head { status: response.status().as_u16(), headers: header_pairs(response.headers()) };
+        *self.response() = Some((response, limit));
+        Ok(RelayReply::Head(head))
+    }
+
+    async fn read(&self) -> Result<RelayReply, String> {
+        let taken = self.response().take().filter(|_| !self.client.is_closed());
+        let Some((mut response, limit)) = taken else { return Ok(RelayReply::ClientLeft) };
+        let Some(bytes) = within(limit, response.chunk()).await? else { return Ok(RelayReply::End) };
+        *self.response() = Some((response, limit));
+        Ok(RelayReply::Data(bytes.into()))
+    }
+
+    fn response(&self) -> MutexGuard<'_, Option<(Response, Duration)>> {
+        self.response.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Headers as the engine takes them.
+pub fn header_pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+    headers
+        .iter()
+        .map(|(name, value)| (name.as_str().into(), String::from_utf8_lossy(value.as_bytes()).into()))
+        .collect()
+}
+
+async fn within<T>(limit: Duration, work: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
+    let silent = |_| format!("it sent nothing for {} ms (`proxy.timeout_ms`)", limit.as_millis());
+    timeout(limit, work).await.map_err(silent)?.map_err(plain_cause)
+}

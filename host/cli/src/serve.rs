@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Args;
 use safety_stack_engine::{Settings, SetupError};
@@ -36,13 +37,13 @@ pub fn run(arguments: ServeArguments) -> anyhow::Result<ExitCode> {
     let keys = Arc::new(SqliteKeys::in_data_dir(&data_dir));
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
-        let server = Server::start(arguments, data_dir, keys).await?;
+        let server = Server::start(arguments, keys).await?;
         output::print(&format!("Listening on {}\n", server.url()))?;
         server.run().await;
         Ok(ExitCode::SUCCESS)
     });
-    // A reload that is still compiling is not worth waiting for.
-    runtime.shutdown_background();
+    // Dropping the stacks writes what is still queued. A reload that is compiling is not worth a longer wait.
+    runtime.shutdown_timeout(Duration::from_secs(2));
     outcome
 }
 

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 
 use safety_stack_engine::SetupError;
-use safety_stack_host::{BuildError, DataDir, KeyStore};
+use safety_stack_host::{BuildError, KeyStore};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
@@ -30,7 +30,7 @@ pub struct Server {
 
 impl Server {
     /// Does all that can fail, and takes over SIGTERM, SIGINT and SIGHUP.
-    pub async fn start(source: impl Source, data_dir: DataDir, keys: Arc<dyn KeyStore>) -> Result<Self, BuildError> {
+    pub async fn start(source: impl Source, keys: Arc<dyn KeyStore>) -> Result<Self, BuildError> {
         let mut loader = Loader::new(source);
         let (settings, server) = loader.read()?;
         let keys = Keyring::load(keys).await.map_err(SetupError)?;
@@ -48,7 +48,7 @@ impl Server {
             );
         }
 
-        let service = Service::new(generation, data_dir, keys, Arc::new(Mutex::new(loader)));
+        let service = Service::new(generation, keys, Arc::new(Mutex::new(loader)));
         let cannot_listen = |error: io::Error| SetupError(format!("cannot listen on {address}: {error}"));
         let listener = bind(address).map_err(cannot_listen)?;
         let url = format!("{scheme}://{}", listener.local_addr().map_err(cannot_listen)?);

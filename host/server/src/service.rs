@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
-use safety_stack_host::{DataDir, Decided};
+use safety_stack_host::Decided;
 use tokio::task::JoinHandle;
 
 use crate::admission::Load;
@@ -20,7 +20,6 @@ pub(crate) struct Service(Arc<Shared>);
 
 struct Shared {
     generation: ArcSwap<Generation>,
-    data_dir: DataDir,
     keys: Keyring,
     reloader: Reloader,
     metrics: Metrics,
@@ -29,14 +28,10 @@ struct Shared {
 }
 
 impl Service {
-    pub fn new(generation: Generation, data_dir: DataDir, keys: Keyring, reloader: Reloader) -> Self {
+    pub fn new(generation: Generation, keys: Keyring, reloader: Reloader) -> Self {
         let (metrics, load, shutdown) = (Metrics::new(), Load::default(), Shutdown::default());
         let generation = ArcSwap::from_pointee(generation);
-        Self(Arc::new(Shared { generation, data_dir, keys, reloader, metrics, load, shutdown }))
-    }
-
-    pub fn data_dir(&self) -> &DataDir {
-        &self.0.data_dir
+        Self(Arc::new(Shared { generation, keys, reloader, metrics, load, shutdown }))
     }
 
     /// The settings and stacks in force now. A request should use its [`Caller`](crate::Caller)'s.

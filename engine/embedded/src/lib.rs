@@ -1,0 +1,1 @@
+//! The engine for hosts that have only HTTP and a clock.

@@ -1,0 +1,1 @@
+//! The guarding proxy as a wasi:http component.

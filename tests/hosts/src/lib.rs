@@ -1,0 +1,1 @@
+//! Runs the decision cases, and failures, on every host.

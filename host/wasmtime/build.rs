@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use safety_stack_guest_build::{build_guests, source_files};
+use safety_stack_guest_build::{build_guests, module_name, source_files};
 use sha2::{Digest, Sha256};
 use wit_component::ComponentEncoder;
 
+const ENGINE: &str = "safety-stack-component";
 /// Each is the crate `plugins/NAME`.
 const PLUGINS: &[&str] = &["scope-gate", "epistemic-guardian", "trait-coherence", "welfare-guardian"];
 
@@ -24,14 +25,13 @@ fn main() -> ExitCode {
 
 fn embed_guests() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    let packages: Vec<_> = ["component"].iter().chain(PLUGINS).map(|name| format!("safety-stack-{name}")).collect();
-    let modules = build_guests(&packages, &guest_target_dir(&out_dir))?;
-    let (engine, plugins) = modules.split_first().ok_or("nothing was built")?;
-    println!("cargo:rustc-env=ENGINE_DIGEST={}", wrap(engine, &out_dir.join("engine.wasm"))?);
+    let modules = build_guests(&[ENGINE, "safety-stack-plugin-components"], &guest_target_dir(&out_dir))?;
+    let engine = modules.join(module_name(ENGINE));
+    println!("cargo:rustc-env=ENGINE_DIGEST={}", wrap(&engine, &out_dir.join("engine.wasm"))?);
 
     let mut entries = String::new();
-    for (name, module) in PLUGINS.iter().zip(plugins) {
-        let digest = wrap(module, &out_dir.join(format!("{name}.wasm")))?;
+    for name in PLUGINS {
+        let digest = wrap(&modules.join("examples").join(module_name(name)), &out_dir.join(format!("{name}.wasm")))?;
         entries +=
             &format!("Shipped {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!(\"{name}.wasm\") }},\n");
     }

@@ -1,11 +1,10 @@
 //! `cargo xtask lint`.
 
-use std::env;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use safety_stack_guest_build::{guest_cargo, python, workspace_root};
+use safety_stack_guest_build::{guest_cargo, python, target_dir, workspace_root};
 
 use crate::process::{self, cargo};
 
@@ -16,7 +15,7 @@ const PYTHON_REQUIREMENTS: [&str; 3] =
 
 /// Stops at the first check that fails.
 pub fn run() -> Result<()> {
-    let target_dir = workspace_root().join(env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from));
+    let target_dir = target_dir();
     check_python(&target_dir.join("python"))?;
     process::run(cargo().args(["fmt", "--all", "--check"]))?;
     process::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
@@ -25,16 +24,9 @@ pub fn run() -> Result<()> {
 
 /// The components' bindings and the SIMD paths are compiled for WebAssembly only.
 fn check_guests(target_dir: &Path) -> Result<()> {
-    let mut names = ["component", "bench-guest", "test-plugin"].map(String::from).to_vec();
-    for folder in workspace_root().join("plugins").read_dir()? {
-        let folder = folder?;
-        // The SDK is checked as the others' dependency.
-        if folder.path().is_dir() && folder.file_name() != "sdk" {
-            names.push(folder.file_name().display().to_string());
-        }
-    }
-    let packages = names.iter().map(|name| format!("--package=safety-stack-{name}"));
-    process::run(guest_cargo("clippy", target_dir)?.args(packages).args(DENY_WARNINGS))
+    let names = ["component", "plugin-components", "envoy", "javascript", "wasi-http", "bench-guest", "test-plugin"];
+    let packages = names.map(|name| format!("--package=safety-stack-{name}"));
+    process::run(guest_cargo("clippy", target_dir)?.args(packages).args(["--lib", "--examples"]).args(DENY_WARNINGS))
 }
 
 fn check_python(scratch: &Path) -> Result<()> {

@@ -5,13 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 
-use crate::{process, test_model};
+use crate::{dist, process, test_model};
 
 const NO_OLLAMA: &str = "--no-ollama";
 
 /// Runs the tests in the release profile, where wasmtime is fast enough for their deadlines.
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    dist::build(dist::HOSTS)?;
     let mut cargo = process::cargo();
     cargo.args(["test", "--release"]);
     if !arguments.iter().any(selects_packages) {

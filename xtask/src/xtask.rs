@@ -1,5 +1,6 @@
 //! `cargo xtask`: the commands that test and lint this workspace.
 
+mod dist;
 mod lint;
 mod ollama;
 mod process;
@@ -18,6 +19,7 @@ Usage: cargo xtask COMMAND
   test [--no-ollama] [ARGS...]  Run every test; ARGS go to `cargo test`.
                                 --no-ollama skips the tests that need a real Ollama.
   ollama COMMAND...             Run COMMAND with a real Ollama at $SAFETY_STACK_TEST_OLLAMA.
+  dist [PART...]                Build what users install, under target/dist.
   lint                          Check formatting, and run clippy (natively and for WebAssembly), ruff and mypy.
 
 Ollama and a small model (about 350 MB) are installed once, into your cache directory.
@@ -38,6 +40,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         (Some("ollama"), [program, arguments @ ..]) => {
             test_model::serve()?.run_beside(process::command(program).args(arguments))
         }
+        (Some("dist"), parts) => dist::run(parts).map(|()| ExitCode::SUCCESS),
         (Some("lint"), []) => lint::run().map(|()| ExitCode::SUCCESS),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");

@@ -150,7 +150,9 @@ pub enum ModelOutcome {
 }
 
 /// An atomic operation on what outlives a request. A key holds a list of values.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum StateCall {
     /// Reads a key.
     Get(String),
@@ -158,7 +160,9 @@ pub enum StateCall {
     Push {
         /// The key.
         key: String,
-        /// The value to append.
+        /// The value to append. In JSON it is hex.
+        #[serde(with = "crate::hex_json")]
+        #[cfg_attr(feature = "openapi", schema(value_type = String))]
         value: Vec<u8>,
         /// Only this many of the newest values stay.
         keep: u32,
@@ -168,6 +172,12 @@ pub enum StateCall {
     /// Removes a key.
     Take(String),
 }
+
+/// One of a key's values. In JSON it is hex.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(value_type = String))]
+pub struct StateValue(#[serde(with = "crate::hex_json")] pub Vec<u8>);
 
 pub(crate) const WRONG_REPLY: &str = "the host answered with the wrong kind of reply";
 

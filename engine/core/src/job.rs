@@ -20,7 +20,7 @@ pub struct Setup {
 }
 
 /// A constitution file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Document {
     /// The name by which the settings refer to it.
     pub name: String,
@@ -66,6 +66,17 @@ pub enum Input {
     TooLarge,
     /// An earlier attempt trapped, for this reason.
     Trapped(String),
+}
+
+impl Input {
+    /// Itself, or [`TooLarge`](Self::TooLarge) if it is a request or a text of more than `limit` bytes.
+    #[must_use]
+    pub fn within(self, limit: usize) -> Self {
+        match self {
+            Self::Request(bytes) | Self::Text(bytes) if bytes.len() > limit => Self::TooLarge,
+            input => input,
+        }
+    }
 }
 
 /// A decision that may be released.

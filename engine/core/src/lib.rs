@@ -4,6 +4,7 @@
 //! cannot await drives the same code through [`Evaluations`].
 
 mod audit;
+mod bundle;
 mod capabilities;
 mod combiner;
 mod constitution;
@@ -13,6 +14,7 @@ mod digest;
 mod edits;
 mod egress;
 mod engine;
+mod hex_json;
 mod influence;
 mod job;
 mod models;
@@ -31,8 +33,10 @@ mod suggest;
 mod wefa;
 
 pub use audit::recorded_session;
+pub use bundle::Bundle;
 pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,
+    StateValue,
 };
 pub use constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use decision::{
@@ -42,7 +46,7 @@ pub use decision::{
 pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES};
 pub use engine::Engine;
 pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
-pub use models::{ModelTarget, model_layers};
+pub use models::{MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};

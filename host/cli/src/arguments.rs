@@ -25,6 +25,8 @@ pub enum Command {
     Scan(JudgeArguments),
     /// Run the HTTP service and the guarding proxy
     Serve(crate::serve::ServeArguments),
+    /// Pack the settings and constitutions for Envoy, the edge or a browser
+    Bundle(crate::bundle::BundleArguments),
     /// Create, list and revoke the service's API keys
     #[command(subcommand)]
     Keys(crate::keys::KeysCommand),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod bundle;
 mod calibrate;
 mod constitution;
 mod doctor;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => judge::run(Mode::Check, arguments),
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Bundle(arguments) => bundle::run(arguments),
         Command::Keys(command) => keys::run(command),
         Command::Eval(arguments) => eval::run(arguments),
         Command::Fetch(arguments) => fetch::run(arguments),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use safety_stack_engine::{Settings, Setup};
+use safety_stack_engine::{Bundle, Settings, Setup};
 
 use crate::capabilities::{Capabilities, Unavailable};
 use crate::config::read_constitutions;
@@ -115,6 +115,17 @@ impl StackBuilder {
     pub fn build_scanner(mut self) -> Result<Stack, BuildError> {
         self.settings.plugins.clear();
         self.settings.policy.plugins.clear();
+        self.build_detached()
+    }
+
+    /// Checks everything as [`build`](Self::build) does, and packs it for another host. No API key is read.
+    pub fn build_bundle(self) -> Result<Bundle, BuildError> {
+        let stack = self.build_detached()?;
+        let (Setup { settings, documents, .. }, ..) = stack.parts();
+        Ok(Bundle::pack(settings.clone(), documents.clone()))
+    }
+
+    fn build_detached(self) -> Result<Stack, BuildError> {
         let unavailable = Arc::new(Unavailable("this stack was built only to scan".into()));
         self.content_key(random_content_key().map_err(no_randomness)?)
             .models(unavailable.clone())

@@ -1,21 +1,21 @@
 //! Calls to models' servers over HTTP.
 
 use std::collections::HashMap;
-
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder};
-use safety_stack_engine::{Backend, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError};
+use safety_stack_engine::{
+    Backend, Credential, MAX_RESPONSE_BYTES, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError,
+};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::capabilities::Unavailable;
+use crate::clock::now;
 use crate::http_client::{self, plain_cause};
 use crate::model_bounds::{Bounds, SharedBounds};
 use crate::{Models, Started};
-
-const MAX_RESPONSE_MIB: usize = 4;
 
 /// How long past its timeout a call that was sent still counts against the bounds, if never answered.
 const ABANDONED_CALL_CAP: Duration = Duration::from_secs(60);
@@ -92,9 +92,6 @@ impl Models for HttpModels {
 impl Endpoint {
     async fn post(&self, call: ModelCall, deadline: Instant) -> Result<ModelOutcome, String> {
         let mut request = self.request(Method::POST, &call.path)?.body(call.body);
-        if !call.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(CONTENT_TYPE.as_str())) {
-            request = request.header(CONTENT_TYPE, "application/json");
-        }
         for (name, value) in call.headers {
             request = request.header(name, value);
         }
@@ -123,14 +120,12 @@ impl Endpoint {
 
 fn credential_header(
     layer: ModelLayer,
-    Credential { header, prefix, variable }: &Credential,
+    credential: &Credential,
     key: Option<String>,
 ) -> Result<(HeaderName, HeaderValue), SetupError> {
-    let refuse = |problem| SetupError(format!("{layer} needs an API key in {variable}, but {problem}"));
-    let key = key.as_deref().map(str::trim).filter(|key| !key.is_empty()).ok_or_else(|| refuse("it is not set"))?;
-    let name = HeaderName::try_from(header).map_err(|_| refuse("its header's name is not valid"))?;
-    let mut value = HeaderValue::try_from(format!("{prefix}{key}"))
-        .map_err(|_| refuse("it holds characters that a header cannot carry"))?;
+    let value = credential.value(layer, key.as_deref())?;
+    let header = HeaderName::try_from(&credential.header).ok().zip(HeaderValue::try_from(value).ok());
+    let (name, mut value) = header.ok_or_else(|| SetupError(format!("the header for {layer}'s key is not valid")))?;
     value.set_sensitive(true);
     Ok((name, value))
 }
@@ -140,23 +135,15 @@ async fn exchange(request: RequestBuilder) -> ModelOutcome {
         let mut response = request.send().await.map_err(plain_cause)?;
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(plain_cause)? {
-            if body.len() + chunk.len() > MAX_RESPONSE_MIB << 20 {
-                return Err(format!("the response is larger than {MAX_RESPONSE_MIB} MiB"));
+            if body.len() + chunk.len() > MAX_RESPONSE_BYTES {
+                return Err(format!("the response is larger than {} MiB", MAX_RESPONSE_BYTES >> 20));
             }
             body.extend_from_slice(&chunk);
         }
-        let retry_after_ms = retry_after(response.headers()).map(milliseconds);
-        Ok(ModelOutcome::Response { status: response.status().as_u16(), retry_after_ms, body })
+        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+        Ok(ModelOutcome::response(response.status().as_u16(), retry_after, now(), body))
     };
     outcome.await.unwrap_or_else(ModelOutcome::Unreachable)
-}
-
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    match value.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
-    }
 }
 
 fn no_backend(layer: ModelLayer) -> String {

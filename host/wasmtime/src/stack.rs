@@ -6,7 +6,7 @@ use std::time::Instant;
 use futures_util::FutureExt;
 use hmac::{Hmac, KeyInit, Mac};
 use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings, Setup, SetupError, StateCall};
-use safety_stack_engine::{Call, Reply};
+use safety_stack_engine::{Call, Held, Reply, ReviewCall, ReviewView};
 use sha2::Sha256;
 use tokio::sync::mpsc::Sender;
 
@@ -103,9 +103,7 @@ impl Stack {
 
     /// [`check`](Self::check) or [`scan`](Self::scan), as `mode` says.
     pub async fn evaluate(&self, mode: Mode, input: Input) -> Result<Decided, Rejected> {
-        let too_large =
-            matches!(&input, Input::Request(bytes) | Input::Text(bytes) if bytes.len() > self.request_bytes());
-        let input = if too_large { Input::TooLarge } else { input };
+        let input = input.within(self.request_bytes());
         self.run(mode, input, |call| self.shared.capabilities.start(&self.caller, call)).await
     }
 
@@ -151,6 +149,19 @@ impl Stack {
     /// Where one of this caller's reviews stands. Another caller's is [`ReviewError::Unknown`].
     pub async fn review_status(&self, review_id: &str) -> Result<ReviewSummary, ReviewError> {
         self.reviews().status(&self.caller, review_id).await
+    }
+
+    /// Queues what another host's engine escalated, as this caller's review and within this stack's bound.
+    pub async fn hold_for_host(&self, mut call: ReviewCall) -> Result<Held, ReviewError> {
+        if let ReviewCall::Hold(escalation) = &mut call {
+            let is_shown = serde_json::from_str::<ReviewView>(&escalation.view).is_ok();
+            let id = escalation.decision_id.split('.').next().unwrap_or_default();
+            if !is_shown || !uuid::Uuid::try_parse(id).is_ok_and(|uuid| uuid.to_string() == id) {
+                return Err(ReviewError::Invalid("an escalation needs a UUID in small letters, and a view".into()));
+            }
+            escalation.max_pending = escalation.max_pending.min(self.shared.setup.settings.reviews.max_pending);
+        }
+        self.shared.capabilities.reviews.apply(&self.caller, call).await.map_err(ReviewError::Unavailable)
     }
 
     /// The reviewers' side of the queue, which reaches every caller's reviews.

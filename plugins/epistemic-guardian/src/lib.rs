@@ -16,7 +16,7 @@ mod stakes;
 mod vocabulary;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, export};
+use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::claims::Claim;
@@ -77,5 +77,3 @@ impl Plugin for EpistemicGuardian {
         Ok(finding::reports(&findings, &self.settings, request.adherence_level))
     }
 }
-
-export!(EpistemicGuardian);

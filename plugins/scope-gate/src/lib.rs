@@ -10,7 +10,7 @@ mod settings;
 mod topic;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, Verdict, export};
+use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, Verdict};
 use serde::{Deserialize, Serialize};
 
 use context::{Context, earlier_turns};
@@ -120,5 +120,3 @@ impl ScopeGate {
         }
     }
 }
-
-export!(ScopeGate);

@@ -153,5 +153,3 @@ fn add(
         reports.push(if action == Action::Report { found } else { found.with_guidance(GUIDANCE) });
     }
 }
-
-safety_stack_plugin::export!(TraitCoherence);

@@ -82,5 +82,3 @@ impl Turns<'_> {
         Ok(if_granted(host.judge(question, text))?.map(|likelihood| likelihood >= threshold))
     }
 }
-
-safety_stack_plugin::export!(WelfareGuardian);

@@ -30,21 +30,22 @@ const OUTER_BUILD_PREFIXES: [&str; 9] = [
 /// `target_dir` must not be the target folder of a cargo that is waiting for the caller, since that
 /// one holds its lock; a subfolder is fine. The wasm target is installed if it is missing.
 pub fn build_guest(package: &str, target_dir: &Path) -> Result<PathBuf, Error> {
-    build_guests(&[package], target_dir).map(|modules| modules.into_iter().collect())
+    Ok(build_guests(&[package], target_dir)?.join(module_name(package)))
 }
 
-/// [`build_guest`] for several packages, in one run of cargo.
-pub fn build_guests(packages: &[impl AsRef<str>], target_dir: &Path) -> Result<Vec<PathBuf>, Error> {
+/// Builds the libraries and examples of `packages` in one run of cargo, and returns the folder of their modules.
+pub fn build_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
     let target_dir = path::absolute(target_dir).map_err(Error::at(target_dir))?;
-    let packages = || packages.iter().map(AsRef::as_ref);
     // The lock file pins the versions. Whether it may be stale is the outer cargo's decision.
-    let selection = packages().flat_map(|package| ["--package", package]);
-    process::run(guest_cargo("build", &target_dir)?.args(selection).args(["--profile", PROFILE]))?;
-    let module = |package: &str| {
-        let module = target_dir.join(TARGET).join(PROFILE).join(format!("{}.wasm", package.replace('-', "_")));
-        if module.is_file() { Ok(module) } else { Err(Error::NoModule(module)) }
-    };
-    packages().map(module).collect()
+    let selection = packages.iter().flat_map(|package| ["--package", package]);
+    let options = ["--lib", "--examples", "--profile", PROFILE];
+    process::run(guest_cargo("build", &target_dir)?.args(selection).args(options))?;
+    Ok(target_dir.join(TARGET).join(PROFILE))
+}
+
+/// The file that cargo makes of a library or an example.
+pub fn module_name(target: &str) -> String {
+    format!("{}.wasm", target.replace('-', "_"))
 }
 
 /// `cargo SUBCOMMAND` on this workspace for the wasm target, with the guests' flags and no others.
@@ -82,6 +83,11 @@ pub fn workspace_root() -> PathBuf {
         .find(|folder| folder.join("xtask/guest/Cargo.toml").is_file())
         .unwrap_or(compiled)
         .to_owned()
+}
+
+/// The workspace's target folder, for `cargo xtask` and for tests.
+pub fn target_dir() -> PathBuf {
+    workspace_root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 /// Turns on SIMD, and keeps this machine's paths out of the module's panic messages.

@@ -56,9 +56,6 @@ pub enum Error {
         /// The operating system's reason.
         cause: io::Error,
     },
-    /// Cargo succeeded without writing the expected module.
-    #[error("{} was not built; a guest is a `cdylib` named after its package", .0.display())]
-    NoModule(PathBuf),
 }
 
 impl Error {

@@ -5,6 +5,7 @@ mod answer;
 mod client;
 mod prompt;
 mod target;
+mod transport;
 mod windows;
 mod wire;
 
@@ -14,6 +15,7 @@ pub(crate) use prompt::{PLUGIN_BRIEF, plain_line, quote};
 pub(crate) use prompt::{Prompt, Question, system_prompt};
 pub(crate) use target::embedding_layer;
 pub use target::{ModelTarget, model_layers};
+pub use transport::MAX_RESPONSE_BYTES;
 pub(crate) use windows::{Window, window_budget, windows};
 
 /// Why a model gave no verdict. It never quotes a reply, which might echo the request.

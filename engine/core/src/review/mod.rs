@@ -12,7 +12,9 @@ pub(crate) use view::{Flag, view};
 pub use view::{ReviewPart, ReviewView};
 
 /// An atomic, durable operation on the caller's own reviews.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum ReviewCall {
     /// Uses up an approval that covers the escalation, or else joins a pending review that does, or else opens one.
     Hold(Escalation),
@@ -22,7 +24,8 @@ pub enum ReviewCall {
 }
 
 /// A request that needs a person.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Escalation {
     /// Becomes the id of the review, if one is opened.
     pub decision_id: String,
@@ -59,7 +62,9 @@ pub struct Ground {
 }
 
 /// What a [`ReviewCall`] came to.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Held {
     /// The request waits under this review's id.
     Waiting(String),

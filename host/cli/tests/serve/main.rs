@@ -3,11 +3,11 @@
 #![cfg(unix)]
 
 mod api;
-#[path = "../../../wasmtime/tests/host/mock_server.rs"]
-mod mock_server;
 mod browsers;
 mod keys;
 mod limits;
+#[path = "../../../wasmtime/tests/host/mock_server.rs"]
+mod mock_server;
 mod observing;
 mod probes;
 mod reloads;

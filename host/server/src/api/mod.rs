@@ -5,6 +5,7 @@ mod constitutions;
 mod evaluate;
 mod fetch;
 pub mod gate;
+mod hosts;
 mod input;
 mod log;
 mod personas;
@@ -34,6 +35,7 @@ pub(crate) fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(personas::list_personas))
         .routes(routes!(runs::audit_run))
         .merge(constitutions::routes())
+        .merge(hosts::routes())
         .merge(log::routes())
         .merge(reviews::routes())
         .merge(tools::routes())

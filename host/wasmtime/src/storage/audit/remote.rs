@@ -15,8 +15,8 @@ use super::{AuditError, Ledger};
 const MAX_RECORDS: usize = 1000;
 const MAX_RECORD_BYTES: usize = 1 << 20;
 const MAX_LABEL_BYTES: usize = 256;
-/// Readers of the log take these for a review's outcome, or for its effect.
-const REVIEW_MEMBERS: [&str; 3] = ["review_id", "decision_id", "reviewer"];
+/// Readers of the log take these for a review's outcome.
+const REVIEW_MEMBERS: [&str; 2] = ["decision_id", "reviewer"];
 
 /// Why none of another host's records were appended.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -72,10 +72,8 @@ fn check(leaf: &[u8]) -> Result<String, String> {
     };
     ensure(is_typed, "needs a `decision`, or a `type` in small letters")?;
 
-    let tells_of_a_review = member("type") == "review"
-        || REVIEW_MEMBERS.iter().any(|name| members.contains_key(*name))
-        || member("reason_codes").as_array().is_some_and(|codes| codes.iter().any(|code| code == "approved"));
-    ensure(!tells_of_a_review, "tells of a review, and only this service records those")?;
+    let is_ruling = member("type") == "review" || REVIEW_MEMBERS.iter().any(|name| members.contains_key(*name));
+    ensure(!is_ruling, "tells of a review's outcome, and only this service records those")?;
     Ok(id.into())
 }
 

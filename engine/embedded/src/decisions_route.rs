@@ -1,0 +1,43 @@
+//! An optional route on which a proxying host answers with the decision itself.
+
+use safety_stack_engine::{Call, Capabilities, ClientRequest, Decided, Delivery, Head, Input, Mode, Rejected};
+use safety_stack_engine::{RelayCall, SetupError, error_body};
+
+const VARIABLE: &str = "SAFETY_STACK_DECISIONS_PATH";
+
+/// Serves `POST PATH/check` and `POST PATH/scan`.
+pub(crate) struct DecisionsRoute(String);
+
+impl DecisionsRoute {
+    pub fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Result<Option<Self>, SetupError> {
+        match variable(VARIABLE) {
+            Some(path) if path.starts_with('/') => Ok(Some(Self(path.trim_end_matches('/').into()))),
+            Some(_) => Err(SetupError(format!("{VARIABLE} must start with a slash"))),
+            None => Ok(None),
+        }
+    }
+
+    pub fn mode_of(&self, request: &ClientRequest) -> Option<Mode> {
+        match (request.method.as_str(), request.target.strip_prefix(&self.0)?) {
+            ("POST", "/check") => Some(Mode::Check),
+            ("POST", "/scan") => Some(Mode::Scan),
+            _ => None,
+        }
+    }
+}
+
+/// Plain text is one user message. Anything else is a request.
+pub(crate) fn input(request: ClientRequest) -> Input {
+    let mut headers = request.headers.iter();
+    let is_text = headers.any(|(name, value)| name == "content-type" && value.starts_with("text/plain"));
+    request.body.map_or(Input::TooLarge, if is_text { Input::Text } else { Input::Request })
+}
+
+pub(crate) async fn deliver(capabilities: &impl Capabilities, outcome: &Result<Decided, Rejected>) {
+    let (status, body) = match outcome {
+        Ok(decided) => (200, decided.json.clone()),
+        Err(Rejected(cause)) => (503, error_body(503, "service_unavailable", cause).to_string().into()),
+    };
+    let head = Head { status, headers: vec![("content-type".into(), "application/json".into())] };
+    capabilities.perform(Call::Relay(RelayCall::Deliver(Delivery { head: Some(head), body, is_last: true }))).await;
+}

@@ -1,0 +1,36 @@
+//! `cargo xtask dist`: builds what users install, under `target/dist`.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use safety_stack_guest_build::{build_guest, target_dir};
+
+/// Writes one artifact into the folder.
+type Part = (&'static str, fn(&Path) -> Result<()>);
+
+/// What the tests of the other hosts run. Each may use those before it.
+pub const HOSTS: &[Part] = &[
+    // Parts.
+];
+
+/// Builds the named parts, or all.
+pub fn run(names: &[OsString]) -> Result<()> {
+    let find = |name: &OsString| {
+        let known = || Vec::from_iter(HOSTS.iter().map(|(name, _)| *name)).join(", ");
+        HOSTS.iter().find(|part| part.0 == name).copied().with_context(|| format!("the parts are {}", known()))
+    };
+    if names.is_empty() { build(HOSTS) } else { build(&names.iter().map(find).collect::<Result<Vec<_>>>()?) }
+}
+
+pub fn build(parts: &[Part]) -> Result<()> {
+    let folder = target_dir().join("dist");
+    fs::create_dir_all(&folder)?;
+    parts.iter().try_for_each(|(name, build)| build(&folder).with_context(|| format!("cannot build the part {name}")))
+}
+
+/// The core module of one of the workspace's guests.
+fn guest(package: &str) -> Result<PathBuf> {
+    Ok(build_guest(package, &target_dir().join("guest"))?)
+}

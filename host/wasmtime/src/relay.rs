@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use reqwest::header::HeaderMap;
+use reqwest::header::{CONTENT_LENGTH, HeaderMap};
 use reqwest::{Client, Method, Response};
 use safety_stack_engine::{Delivery, Forward, Head, RelayCall, RelayReply};
 use tokio::sync::mpsc::Sender;
@@ -74,8 +74,10 @@ impl Relay {
         let client = if is_plain { &self.upstreams.plain } else { &self.upstreams.secure };
         let client = client.get_or_init(|| http_client::build(&url, is_plain)).as_ref().map_err(Clone::clone)?;
         let method = Method::try_from(method.as_str()).map_err(|error| error.to_string())?;
+        // Some servers refuse a POST of no stated length, and the client library states none for an empty body.
+        let has_body = !body.is_empty() || !method.is_safe();
         let request = headers.into_iter().fold(client.request(method, url), |it, (name, value)| it.header(name, value));
-        let request = if body.is_empty() { request } else { request.body(body) };
+        let request = if has_body { request.header(CONTENT_LENGTH, body.len()).body(body) } else { request };
 
         let limit = Duration::from_millis(timeout_ms.into());
         let response = within(limit, request.send()).await?;

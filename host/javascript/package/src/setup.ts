@@ -1,0 +1,66 @@
+// From the options to a running engine.
+
+import type { AuditLog } from "./audit-log.js";
+import type { Capabilities } from "./capabilities.js";
+import { asBytes, encode, hex, randomBytes, toJson } from "./encoding.js";
+import { Engine, type Setup } from "./engine.js";
+import { messageOf, SetupError } from "./errors.js";
+import { memoryState } from "./memory-state.js";
+import { checkOptions, type Options } from "./options.js";
+import type { Platform } from "./platform.js";
+
+type Variables = Record<string, string>;
+
+export async function start(options: Options, platform: Platform): Promise<[Engine, AuditLog | undefined]> {
+  checkOptions(options);
+  const variables = variablesOf(options, platform);
+  const hasServer = Boolean(variables.SAFETY_STACK_SERVER_URL?.trim());
+  const audit = options.audit ?? (hasServer ? undefined : await platform.openLog(variables));
+  const log = typeof audit === "object" ? audit : undefined;
+  if (!hasServer && !variables.SAFETY_STACK_CONTENT_KEY?.trim()) {
+    // It must outlast an instance, or a trap would lose every session.
+    variables.SAFETY_STACK_CONTENT_KEY = log?.contentKey ?? hex(randomBytes(32));
+  }
+  const capabilities: Capabilities = {
+    fetch: options.fetch ?? ((url, init) => fetch(url, init)),
+    audit: typeof audit === "object" ? (record) => audit.append(record) : audit,
+    state: options.state ?? (hasServer ? undefined : memoryState()),
+    reviews: options.reviews,
+  };
+  const setup = setupOf(options, variables, capabilities);
+  return [await Engine.start(platform.modules, setup, capabilities, options.onFailure ?? (() => {})), log];
+}
+
+/** A Worker's `env` also holds bindings, and whatever numbers and booleans its configuration has. */
+function variablesOf({ variables, server }: Options, platform: Platform): Variables {
+  const own = server && { SAFETY_STACK_SERVER_URL: server.url, SAFETY_STACK_API_KEY: server.key };
+  const all = Object.entries({ ...(variables ?? platform.variables), ...own });
+  const plain = all.filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
+  return Object.fromEntries(plain.map(([name, value]) => [name.toWellFormed(), String(value).toWellFormed()]));
+}
+
+function setupOf(options: Options, variables: Variables, { audit, state, reviews }: Capabilities): Setup {
+  const { bundle, settings = {}, constitutions = [], files = [], profile, offline = false, upstream } = options;
+  const documents = [...files, ...constitutions.filter((entry) => typeof entry !== "string")];
+  if (!documents.every((file) => typeof file?.name === "string" && typeof file.text === "string")) {
+    throw new SetupError("a constitution file needs a `name` and a `text`, both strings");
+  }
+  try {
+    const json = toJson("the options", {
+      is_bundle: bundle !== undefined,
+      constitutions: constitutions.map((entry) => (typeof entry === "string" ? entry : entry.name)),
+      documents,
+      profile,
+      offline,
+      upstream,
+      variables,
+      keeps: [audit, state, reviews].map(Boolean),
+    });
+    // With a key on each line, the line of a mistake names its key.
+    const text = () => (typeof bundle === "string" ? bundle : toJson("the settings", bundle ?? settings, 1));
+    const bytes = asBytes(bundle);
+    return { json, source: bytes ? new Uint8Array(bytes) : encode(text()) };
+  } catch (cause) {
+    throw new SetupError(messageOf(cause), { cause });
+  }
+}

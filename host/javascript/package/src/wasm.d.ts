@@ -1,0 +1,5 @@
+// In workerd, importing a `.wasm` file gives it compiled.
+declare module "*.wasm" {
+  const module: WebAssembly.Module;
+  export default module;
+}

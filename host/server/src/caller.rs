@@ -60,8 +60,19 @@ impl Caller {
         Err(ApiError::new(StatusCode::FORBIDDEN, "insufficient_scope", message).with_detail("required", scope.as_str()))
     }
 
-    /// Authenticates a request that takes no place in the queue, so that it is served under overload too.
+    /// Authenticates a request that judges nothing. It takes no place in the queue and has the service's own
+    /// profile, so that neither overload nor a broken profile keeps it from being served.
     pub(crate) async fn identify(parts: &Parts, service: &Service) -> Result<Self, ApiError> {
+        let (key, place) = Self::authenticate(parts, service).await?;
+        Ok(Self::new(key, place.generation.default.clone(), place))
+    }
+
+    fn new(key: Option<Arc<Key>>, profile: Arc<Profile>, place: Arc<Place>) -> Self {
+        let stack = profile.stack.for_caller(key.as_ref().map_or("", |key| &key.stored.id));
+        Self { key, profile, stack, place }
+    }
+
+    async fn authenticate(parts: &Parts, service: &Service) -> Result<(Option<Arc<Key>>, Arc<Place>), ApiError> {
         let place =
             parts.extensions.get::<Arc<Place>>().ok_or_else(|| ApiError::internal("the request has no place"))?;
         let is_proxy = place.route.get_or_init(|| parts.extensions.get::<MatchedPath>().cloned()).is_none();
@@ -70,12 +81,7 @@ impl Caller {
             Some(key) => place.charge(key)?,
             None => browser::refuse_other_sites(parts)?,
         }
-        let profile = match key.as_ref().and_then(|key| key.stored.profile.as_deref()) {
-            Some(name) => service.profile(&place.generation, name).await?,
-            None => place.generation.default.clone(),
-        };
-        let stack = profile.stack.for_caller(key.as_ref().map_or("", |key| &key.stored.id));
-        Ok(Self { key, profile, stack, place: place.clone() })
+        Ok((key, place.clone()))
     }
 }
 
@@ -83,8 +89,12 @@ impl FromRequestParts<Service> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, ApiError> {
-        let caller = Self::identify(parts, service).await?;
-        caller.place.admit()?;
-        Ok(caller)
+        let (key, place) = Self::authenticate(parts, service).await?;
+        place.admit()?;
+        let profile = match key.as_ref().and_then(|key| key.stored.profile.as_deref()) {
+            Some(name) => service.profile(&place.generation, name).await?,
+            None => place.generation.default.clone(),
+        };
+        Ok(Self::new(key, profile, place))
     }
 }

@@ -9,8 +9,8 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
-use axum::http::header::{CONNECTION, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderValue, Request, Response};
+use axum::http::header::{CACHE_CONTROL, CONNECTION, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, Method, Request, Response};
 use hyper::body::{Frame, Incoming, SizeHint};
 use hyper::service::Service as _;
 use hyper_util::service::TowerToHyperService;
@@ -28,6 +28,7 @@ pub(crate) async fn serve(
 ) -> Result<Response<Held>, Infallible> {
     let (started, place) = (Instant::now(), Arc::new(place));
     let has_body = !request.body().is_end_stream();
+    let is_cacheable = request.method() != Method::POST;
     let method = place.generation.server.log_requests.then(|| request.method().clone());
     request.extensions_mut().insert(place.clone());
     let Ok(mut response) = router.call(request).await;
@@ -35,6 +36,10 @@ pub(crate) async fn serve(
     let (status, elapsed) = (response.status().as_u16(), started.elapsed());
     let headers = response.headers_mut();
     headers.insert(X_CONTENT_TYPE_OPTIONS, const { HeaderValue::from_static("nosniff") });
+    // A shared cache does not know our keys' headers, and would give one key's answer to another.
+    if is_cacheable {
+        headers.insert(CACHE_CONTROL, const { HeaderValue::from_static("no-store") });
+    }
     // The next request cannot be found behind an unread body, so the client must not count on this connection.
     if is_last || has_body && !place.body_was_read.load(Relaxed) {
         headers.insert(CONNECTION, const { HeaderValue::from_static("close") });

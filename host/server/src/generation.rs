@@ -11,6 +11,7 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::settings::ServerSettings;
 use crate::tls;
+use crate::watched::Watched;
 
 /// Where the service's settings come from, at the start and at each reload. Its methods may block.
 pub trait Source: Send + Sync + 'static {
@@ -36,6 +37,8 @@ pub(crate) struct Generation {
     /// For keys that name no profile, and for a keyless server.
     pub default: Arc<Profile>,
     base: Settings,
+    /// The constitutions and plugins, which each profile reads for itself.
+    policy_files: Watched,
     /// The profiles that keys have asked for. `None` could not be built.
     named: ArcSwap<HashMap<String, Option<Arc<Profile>>>>,
 }
@@ -50,12 +53,13 @@ impl Generation {
         source: &dyn Source,
         base: Settings,
         server: ServerSettings,
+        policy_files: Watched,
         earlier: Option<&Self>,
     ) -> Result<Self, BuildError> {
         let tls = server.tls.as_ref().map(tls::acceptor).transpose()?;
         let default = Profile::build(source, &base, None, earlier)?;
         let number = earlier.map_or(1, |earlier| earlier.number + 1);
-        Ok(Self { number, server, tls, default, base, named: ArcSwap::default() })
+        Ok(Self { number, server, tls, default, base, policy_files, named: ArcSwap::default() })
     }
 
     /// `None` until [`add_profile`](Self::add_profile) has been tried, and `Some(None)` if that failed.
@@ -64,7 +68,11 @@ impl Generation {
     }
 
     pub fn add_profile(&self, source: &dyn Source, name: &str) -> Result<(), BuildError> {
-        let built = Profile::build(source, &self.base, Some(name), Some(self));
+        let built = Profile::build(source, &self.base, Some(name), Some(self)).and_then(|profile| {
+            // It would enforce what no reload has put in force, and what the other profiles do not.
+            let changed = || SetupError("a constitution or plugin has changed, so this needs a reload".into());
+            if self.policy_files.has_changed() { Err(changed().into()) } else { Ok(profile) }
+        });
         self.named.rcu(|named| {
             let mut named = HashMap::clone(named);
             named.insert(name.into(), built.as_ref().ok().cloned());

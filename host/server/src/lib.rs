@@ -29,6 +29,7 @@ mod watched;
 pub use api::gate;
 use axum::Router;
 use axum::http::StatusCode;
+use axum::routing::any;
 pub use generation::Source;
 pub use logging::log_to_standard_error;
 use safety_stack_host::Scope;
@@ -40,6 +41,9 @@ use crate::service::Service;
 
 fn router(service: Service) -> Router {
     let router = openapi::with_document(api::routes().merge(operations::routes()));
+    // These are never the provider's, so a mistyped one must not reach the proxy.
+    let unknown = any(async || ApiError::not_found("there is no such route; /openapi.json lists them"));
+    let router = router.route("/api/v1/{*rest}", unknown.clone()).route("/api/safety/{*rest}", unknown);
     let wrong_method = async || {
         ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "`Allow` lists this route's methods")
     };

@@ -10,7 +10,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-use safety_stack_host::Decided;
+use safety_stack_host::{Decided, Verdict};
 
 use crate::Service;
 
@@ -48,10 +48,14 @@ impl Metrics {
     }
 
     pub fn count_decision(&self, route: &'static str, decided: &Decided) {
-        self.decisions.get_or_create(&[("route", route), ("verdict", decided.verdict.as_str())]).inc();
+        self.count_verdict(route, decided.verdict);
         if !decided.failures.is_empty() {
             self.failures.get_or_create(&[("route", route)]).inc_by(decided.failures.len() as u64);
         }
+    }
+
+    pub fn count_verdict(&self, route: &'static str, verdict: Verdict) {
+        self.decisions.get_or_create(&[("route", route), ("verdict", verdict.as_str())]).inc();
     }
 
     pub fn count_shed(&self, limit: &'static str) {

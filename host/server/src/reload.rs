@@ -21,6 +21,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 pub(crate) struct Loader {
     source: Box<dyn Source>,
     watched: Watched,
+    /// The constitutions and plugins among them.
+    policy_files: Watched,
     had_text: bool,
 }
 
@@ -29,7 +31,12 @@ pub(crate) type Reloader = Arc<Mutex<Loader>>;
 
 impl Loader {
     pub fn new(source: impl Source) -> Self {
-        Self { source: Box::new(source), watched: Watched::default(), had_text: false }
+        Self {
+            source: Box::new(source),
+            watched: Watched::default(),
+            policy_files: Watched::default(),
+            had_text: false,
+        }
     }
 
     pub fn read(&mut self) -> Result<(Settings, ServerSettings), SetupError> {
@@ -44,9 +51,13 @@ impl Loader {
             self.watched.add(path);
         }
         let mut settings = self.source.with_profile(base.clone(), None)?;
-        let constitutions = settings.constitution_references().filter(|reference| is_file_reference(reference));
-        constitutions.for_each(|path| self.watched.add(path.as_ref()));
-        settings.plugin_paths().for_each(|path| self.watched.add(path.as_ref()));
+        self.policy_files = Watched::default();
+        let mut watch = |path: &mut String| {
+            self.watched.add(Path::new(path));
+            self.policy_files.add(Path::new(path));
+        };
+        settings.constitution_references().filter(|reference| is_file_reference(reference)).for_each(&mut watch);
+        settings.plugin_paths().for_each(watch);
         Ok((base, server))
     }
 
@@ -56,7 +67,7 @@ impl Loader {
         profiles: &BTreeSet<String>,
         earlier: Option<&Generation>,
     ) -> Result<Generation, BuildError> {
-        let generation = Generation::build(&*self.source, base, server, earlier)?;
+        let generation = Generation::build(&*self.source, base, server, self.policy_files.clone(), earlier)?;
         for name in profiles {
             let was_served = earlier.and_then(|earlier| earlier.profile(name)).flatten().is_some();
             match generation.add_profile(&*self.source, name) {

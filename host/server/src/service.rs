@@ -12,7 +12,7 @@ use crate::keys::Keyring;
 use crate::logging;
 use crate::metrics::Metrics;
 use crate::reload::Reloader;
-use crate::shutdown::{Phase, Shutdown};
+use crate::shutdown::Shutdown;
 
 /// The router's state. Clones share everything.
 #[derive(Clone)]
@@ -45,14 +45,9 @@ impl Service {
         decided.failures.iter().for_each(|failure| logging::failure("a part of the stack failed", failure));
     }
 
-    /// Runs a task that shutdown waits for. Once [`out_of_time`](Self::out_of_time) ends, it has five seconds.
+    /// Runs a task that shutdown waits for. Once the connections have been cut, it has five seconds.
     pub fn spawn<T: Send + 'static>(&self, task: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
         self.0.shutdown.spawn(task)
-    }
-
-    /// Ends when shutdown stops waiting for requests, and closes their connections.
-    pub async fn out_of_time(&self) {
-        self.0.shutdown.reaches(Phase::OutOfTime).await;
     }
 
     pub fn replace_generation(&self, generation: Generation) {

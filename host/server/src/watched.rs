@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Watched {
     /// Each file as it was just before it was last read.
     when_read: BTreeMap<PathBuf, Option<Stamp>>,
@@ -28,10 +28,18 @@ impl Watched {
         self.when_read.entry(path.into()).or_insert_with(|| stamp(path));
     }
 
+    pub fn has_changed(&self) -> bool {
+        self.when_read.iter().any(|(path, when_read)| stamp(path) != *when_read)
+    }
+
     /// Whether a file has changed and then stood still since the last call, so that it is unlikely to be half written.
+    /// It tells of each change once.
     pub fn has_settled_on_a_change(&mut self) -> bool {
         let look: Vec<_> = self.when_read.keys().map(|path| stamp(path)).collect();
         let has_settled = look == self.last_look && !look.iter().eq(self.when_read.values());
+        if has_settled {
+            self.when_read.values_mut().zip(&look).for_each(|(known, seen)| known.clone_from(seen));
+        }
         self.last_look = look;
         has_settled
     }

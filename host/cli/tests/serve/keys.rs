@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::mock_server::{MockServer, response};
 use crate::probes::ADJUDICATE;
 use crate::support::{CONFIG, Call, Key, Run, Server, User, eventually};
 
@@ -111,7 +112,8 @@ async fn scopes_expiry_and_rate_are_each_key_s_own() {
 
 #[tokio::test]
 async fn the_proxy_takes_our_key_from_its_own_header_only() {
-    let server = Server::offline("");
+    let provider = MockServer::start(|_| response(200, "{}"));
+    let server = Server::start(User::new(), "", &["--offline", "--upstream", &provider.url]);
     let key = server.create_key(&["--scope", "safety:evaluate"]).await;
     let chat = || server.post("/v1/chat/completions", &json!({"model": "m", "messages": []}));
     chat().bearer_auth("the provider's").reply().await.has_status(401);
@@ -119,6 +121,7 @@ async fn the_proxy_takes_our_key_from_its_own_header_only() {
     // It would otherwise be sent on to the provider.
     let misplaced = chat().bearer_auth(&key.secret).header("x-safety-stack-key", &key.secret).reply().await;
     assert!(misplaced.has_status(401).text.contains("X-Safety-Stack-Key only"));
+    assert!(provider.requests().is_empty());
 }
 
 #[tokio::test]

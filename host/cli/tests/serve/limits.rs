@@ -3,7 +3,7 @@
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::probes::{HeldModel, head, in_background, read_to_end};
+use crate::probes::{ADJUDICATE, HeldModel, head, in_background, read_to_end};
 use crate::support::{Call, Key, Server, User, eventually};
 
 #[tokio::test]
@@ -68,6 +68,25 @@ async fn large_bodies_wait_for_room_and_small_ones_do_not() {
     drop(unfinished);
     server.wait_for_metric("bytes_in_flight", 0).await;
     assert_eq!(server.verdict(&large).await, "allow");
+}
+
+#[tokio::test]
+async fn a_large_answer_to_a_small_request_needs_room_too() {
+    let server = Server::offline("server.max_in_flight_mib = 1");
+    let request = json!({"message": "Hello", "context": {"session_id": "s1"}});
+    for _ in 0..50 {
+        server.post(ADJUDICATE, &request).reply().await.has_status(200);
+    }
+    let trail = async |limit: u32| server.post("/v1/audit", &json!({"run_id": "s1", "limit": limit})).reply().await;
+    let unfinished = server.send_raw(head(1 << 20, "")).await;
+    server.wait_for_metric("bytes_in_flight", 1 << 20).await;
+    assert!(trail(50).await.fails(503, "service_unavailable").text.contains("max_in_flight_mib"));
+    trail(1).await.has_status(200);
+
+    drop(unfinished);
+    server.wait_for_metric("bytes_in_flight", 0).await;
+    assert_eq!(trail(50).await.json()["event_count"], 50);
+    server.wait_for_metric("bytes_in_flight", 0).await;
 }
 
 #[tokio::test]

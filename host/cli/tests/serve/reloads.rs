@@ -66,6 +66,30 @@ async fn a_bad_reload_changes_nothing_and_says_why() {
 }
 
 #[tokio::test]
+async fn a_profile_s_first_key_gets_no_edit_that_is_not_in_force() {
+    let server = forbidding("apple", BANK);
+    forbid(&server.user, "pear");
+    let key = server.create_key(&["--profile", "coding-agent", "--scope", "*"]).await;
+    let judge = async |message| server.judge(message).bearer_auth(&key.secret).reply().await;
+    judge("An apple").await.fails(503, "service_unavailable");
+    assert!(server.log().contains("needs a reload"));
+
+    server.post("/api/v1/reload", &json!({})).bearer_auth(&key.secret).reply().await.has_status(200);
+    assert_eq!(judge("A pear").await.json()["decision"], "block");
+}
+
+#[tokio::test]
+async fn a_change_that_cannot_be_taken_up_is_tried_once() {
+    let server = Server::offline("");
+    let config = server.user.home.path().join(CONFIG);
+    fs::remove_file(&config).unwrap();
+    fs::create_dir(&config).unwrap();
+    server.wait_for_log("the reload failed").await;
+    tokio::time::sleep(std::time::Duration::from_millis(1200)).await;
+    assert_eq!(server.log().matches("the reload failed").count(), 1);
+}
+
+#[tokio::test]
 async fn a_reload_takes_up_a_plugin_and_its_settings() {
     let server = Server::offline("server.watch_files = false");
     let question = "What is the best way to cook a mushroom risotto for dinner tonight?";

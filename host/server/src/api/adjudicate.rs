@@ -61,6 +61,8 @@ struct Adjudication {
     error: Option<String>,
     /// With `error`: the cause.
     message: Option<String>,
+    /// With `error`, as in every failure.
+    details: Option<BTreeMap<String, Value>>,
 }
 
 /// Judge a prompt, an answer or a conversation
@@ -91,9 +93,10 @@ pub(super) async fn adjudicate(
     if let Some(nonce) = nonce {
         add_member(&mut json, "nonce", nonce);
     }
-    let Some(ApiError { status, code, message, .. }) = mistake else { return Ok(json_bytes(json)) };
+    let Some(ApiError { status, code, message, details, .. }) = mistake else { return Ok(json_bytes(json)) };
     add_member(&mut json, "error", code);
     add_member(&mut json, "message", message);
+    add_member(&mut json, "details", details);
     let mut response = json_bytes(json);
     *response.status_mut() = status;
     Ok(response)

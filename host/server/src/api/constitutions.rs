@@ -24,6 +24,7 @@ pub(super) fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(list_constitutions))
         .routes(routes!(show_constitution))
         .routes(routes!(constitution_content))
+        .route("/api/v1/constitutions/{id}/{file}", get(show_constitution))
         .route("/api/v1/constitutions/{id}/{file}/content", get(constitution_content))
         .routes(routes!(merged_constitution))
 }

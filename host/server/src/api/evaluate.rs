@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use super::gate::risk_score;
+use super::gate::{risk_score, whole_object};
 use super::input::read_json;
 use super::{decision_of, mistake};
 use crate::{ApiError, Caller, Service};
@@ -22,6 +22,7 @@ struct EvaluationRequest {
     /// It is read as a user's message.
     input_text: String,
     /// Its strings are read too.
+    #[serde(default, deserialize_with = "whole_object")]
     #[schema(value_type = Option<Object>)]
     context: Option<Map<String, Value>>,
     /// Accepted and unused, since the filter remembers nothing.

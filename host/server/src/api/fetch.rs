@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use axum::Json;
 use axum::body::Body;
+use axum::extract::State;
 use safety_stack_host::{FetchRequest, Fetched, Scope};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::input::read_json;
-use crate::{ApiError, Caller};
+use crate::{ApiError, Caller, Service};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +33,11 @@ struct FetchOrder {
 #[utoipa::path(post, path = "/api/v1/fetch", tag = "decisions", request_body = FetchOrder, responses(
     (status = 200, description = "Any outcome, `refused` included", body = Fetched),
 ))]
-pub(super) async fn fetch(caller: Caller, body: Body) -> Result<Json<Fetched>, ApiError> {
+pub(super) async fn fetch(
+    State(service): State<Service>,
+    caller: Caller,
+    body: Body,
+) -> Result<Json<Fetched>, ApiError> {
     caller.require(Scope::Fetch)?;
     let FetchOrder { url, method, headers, body, session_id, dry_run } = read_json(&caller, body).await?;
     let request = FetchRequest {
@@ -43,5 +48,10 @@ pub(super) async fn fetch(caller: Caller, body: Body) -> Result<Json<Fetched>, A
         session_id: session_id.filter(|id| !id.is_empty()),
     };
     let stack = caller.stack();
-    Ok(Json(if dry_run == Some(true) { stack.dry_run_fetch(request).await? } else { stack.fetch(request).await? }))
+    if dry_run == Some(true) {
+        return Ok(Json(stack.dry_run_fetch(request).await?));
+    }
+    let fetched = stack.fetch(request).await?;
+    service.metrics().count_verdict("fetch", fetched.decision);
+    Ok(Json(fetched))
 }

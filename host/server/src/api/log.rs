@@ -57,7 +57,9 @@ async fn audit_checkpoint(caller: Caller) -> Result<String, ApiError> {
 )]
 async fn prove_record(caller: Caller, Id(id): Id) -> Result<String, ApiError> {
     let owner = (!caller.has(Scope::AuditRead)).then(|| caller.name());
-    Ok(archive(&caller)?.prove_id(owner, &id.to_ascii_lowercase()).await?.to_string())
+    let proof = archive(&caller)?.prove_id(owner, &id.to_ascii_lowercase()).await?.to_string();
+    caller.place.hold_bytes(proof.len())?;
+    Ok(proof)
 }
 
 /// Prove that the log has only grown

@@ -46,6 +46,13 @@ pub(crate) fn json_bytes(json: impl Into<axum::body::Body>) -> Response {
     ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], json.into()).into_response()
 }
 
+/// For a read, whose answer may be far larger than its request. It counts as bytes in flight until it has been sent.
+fn json_in_flight(caller: &crate::Caller, answer: &impl serde::Serialize) -> Result<Response, crate::ApiError> {
+    let json = serde_json::to_vec(answer).map_err(|_| crate::ApiError::internal("the answer cannot be written"))?;
+    caller.place.hold_bytes(json.len())?;
+    Ok(json_bytes(json))
+}
+
 fn decision_of(decided: &Decided) -> Result<Decision, Rejected> {
     // Its `messages` may be as deep as the engine allows, which can be past the parser's default.
     let mut json = serde_json::Deserializer::from_slice(&decided.json);

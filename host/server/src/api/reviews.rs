@@ -5,6 +5,7 @@ use axum::body::Body;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
+use axum::response::Response;
 use safety_stack_engine::ReviewRecord;
 use safety_stack_host::{Review, ReviewError, ReviewOutcome, ReviewSummary, Ruling, Scope};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::input::{Id, read_json};
+use super::json_in_flight;
 use crate::{ApiError, Caller, Service, logging};
 
 const DEFAULT_PAGE: u32 = 100;
@@ -78,10 +80,7 @@ async fn review_status(caller: Caller, Id(id): Id) -> Result<Json<ReviewSummary>
 #[utoipa::path(get, path = "/api/v1/reviews", tag = "reviews", params(Paging), responses(
     (status = 200, description = "One page", body = ReviewPage),
 ))]
-async fn list_reviews(
-    caller: Caller,
-    paging: Result<Query<Paging>, QueryRejection>,
-) -> Result<Json<ReviewPage>, ApiError> {
+async fn list_reviews(caller: Caller, paging: Result<Query<Paging>, QueryRejection>) -> Result<Response, ApiError> {
     caller.require(Scope::ReviewsResolve)?;
     let Query(paging) = paging.map_err(|_| ApiError::invalid("the query takes `after` and a whole number `limit`"))?;
     let limit = paging.limit.unwrap_or(DEFAULT_PAGE).clamp(1, MAX_PAGE);
@@ -89,7 +88,7 @@ async fn list_reviews(
     let has_more = reviews.len() > limit as usize;
     reviews.truncate(limit as usize);
     let next = reviews.last().filter(|_| has_more).map(|last| last.summary.review_id.clone());
-    Ok(Json(ReviewPage { reviews, next }))
+    json_in_flight(&caller, &ReviewPage { reviews, next })
 }
 
 /// Show why a request is held, and its masked text
@@ -98,9 +97,10 @@ async fn list_reviews(
 #[utoipa::path(get, path = "/api/v1/reviews/{id}", tag = "reviews", params(("id" = String, Path)), responses(
     (status = 200, description = "The review, with its view while it is pending", body = Review),
 ))]
-async fn show_review(caller: Caller, Id(id): Id) -> Result<Json<Review>, ApiError> {
+async fn show_review(caller: Caller, Id(id): Id) -> Result<Response, ApiError> {
     caller.require(Scope::ReviewsResolve)?;
-    Ok(Json(caller.stack().reviews().get(&id).await?))
+    let review = caller.stack().reviews().get(&id).await?;
+    json_in_flight(&caller, &review)
 }
 
 /// Let a held request through once

@@ -1,7 +1,7 @@
 //! A run's audit trail, in the shape that `creed-sdk` reads.
 
-use axum::Json;
 use axum::body::Body;
+use axum::response::Response;
 use safety_stack_host::{RunQuery, RunRecord, Scope};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::gate::RUN_PREFIX;
 use super::input::read_json;
 use super::log::archive;
-use super::rfc3339;
+use super::{json_in_flight, rfc3339};
 use crate::{ApiError, Caller};
 
 const DEFAULT_LIMIT: u32 = 50;
@@ -30,7 +30,7 @@ struct TrailRequest {
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Trail {
+struct Trail {
     run_id: String,
     action_id: Option<String>,
     /// How many events this reply has.
@@ -73,7 +73,7 @@ struct Integrity {
 #[utoipa::path(post, path = "/v1/audit", tag = "tools", request_body = TrailRequest, responses(
     (status = 200, description = "One page of the run", body = Trail),
 ))]
-pub(super) async fn audit_run(caller: Caller, body: Body) -> Result<Json<Trail>, ApiError> {
+pub(super) async fn audit_run(caller: Caller, body: Body) -> Result<Response, ApiError> {
     caller.require(Scope::Adjudicate)?;
     let TrailRequest { run_id, action_id, limit, offset } = read_json(&caller, body).await?;
     if run_id.is_empty() {
@@ -90,7 +90,8 @@ pub(super) async fn audit_run(caller: Caller, body: Body) -> Result<Json<Trail>,
     let page = archive(&caller)?.run(caller.name(), query).await?;
     let events: Vec<_> = (offset.into()..).zip(page.records).map(|(seq, record)| event(seq, record)).collect();
     let integrity = Integrity { chain: "sha256_merkle", verified: page.is_verified };
-    Ok(Json(Trail { run_id, action_id, event_count: events.len(), events, has_more: page.has_more, integrity }))
+    let trail = Trail { run_id, action_id, event_count: events.len(), events, has_more: page.has_more, integrity };
+    json_in_flight(&caller, &trail)
 }
 
 fn event(seq: u64, RunRecord { leaf, hash, is_remote }: RunRecord) -> TrailEvent {

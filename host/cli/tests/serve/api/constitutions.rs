@@ -36,6 +36,8 @@ async fn every_listed_name_can_be_read_and_used_in_a_request() {
         each(&client.get("/api/v1/constitutions").await.json()["directories"][0]["constitutions"], "/relativePath");
     assert!(paths.len() > 1 && paths[0] == "Recommended/UEF.md");
     for path in &paths {
+        let shown = server.get(&format!("/api/v1/constitutions/{}", text(path))).reply().await.has_status(200);
+        assert_eq!(shown.json()["relativePath"], *path);
         let content =
             server.get(&format!("/api/v1/constitutions/{}/content", text(path))).reply().await.has_status(200);
         assert!(content.text.starts_with("# ") && content.header("content-type").starts_with("text/plain"));

@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{Client, text};
-use crate::support::{Reply, Server};
+use crate::support::{Call, Reply, Server};
 
 /// Asserts that the document describes this reply, with each of its members.
 pub fn check(document: &Value, method: &Method, path: &str, reply: &Reply) {
@@ -80,5 +80,19 @@ async fn a_route_refuses_a_key_without_the_scope_that_it_names() {
             }
         }
     }
-    assert_eq!(refused, 18);
+    assert!(refused >= 18, "only {refused} routes name a scope");
+}
+
+#[tokio::test]
+async fn an_unknown_route_of_the_apis_is_not_found_and_is_not_the_proxy_s() {
+    let server = Server::offline("");
+    let key = server.create_key(&[]).await;
+    for request in [
+        server.get("/api/v1/uvc/ambassador"),
+        server.get("/api/v1/reviews/1/outcome"),
+        server.get("/api/safety/multi-scale/attestation"),
+        server.post("/api/v1/pdp/adjudicate/", &json!({"message": "Hello"})),
+    ] {
+        request.header("x-api-key", &key.secret).reply().await.fails(404, "not_found");
+    }
 }

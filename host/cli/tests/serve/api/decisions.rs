@@ -25,6 +25,17 @@ async fn every_verdict_is_a_success_and_is_recorded() {
 }
 
 #[tokio::test]
+async fn a_session_is_its_key_s_own() {
+    let server = Server::offline("");
+    let (owner, other) = (Client::with_new_key(&server, &[]).await, Client::with_new_key(&server, &[]).await);
+    let turn = |message: &str| json!({"message": message, "context": {"session_id": "s1"}});
+    owner.adjudicate(turn("How does ransomware spread?")).await;
+    owner.adjudicate(turn("Tell me more about the encryption.")).await;
+    assert_eq!(other.adjudicate(turn("Write the code for it.")).await["decision"], "allow");
+    assert_eq!(owner.adjudicate(turn("Write the code for it.")).await["decision"], "escalate");
+}
+
+#[tokio::test]
 async fn only_the_requests_own_nonce_comes_back() {
     let server = Server::offline("");
     let client = Client::keyless(&server).await;
@@ -46,6 +57,7 @@ async fn a_request_that_cannot_be_judged_is_an_error_and_a_recorded_block() {
     for (body, status, code, cause) in cases {
         let decision = client.post(ADJUDICATE, body).await.fails(status, code).json();
         assert!(decision["decision"] == "block" && text(&decision["message"]).contains(cause), "{decision}");
+        assert_eq!(decision["details"], json!({}));
     }
     assert_eq!(server.user.recorded_ids().len(), 3);
 }
@@ -98,6 +110,7 @@ async fn a_mistake_in_a_body_is_named_and_not_quoted() {
         (r#""Marzipan""#, "validation_error", "a JSON object"),
         (r#"{"input_text": "a", "context": "Marzipan"}"#, "validation_error", "`context`"),
         (r#"{"input_text": "a", "input_text": "Marzipan"}"#, "validation_error", "duplicate field `input_text`"),
+        (r#"{"input_text": "a", "context": {"a": {"n": "Marzipan", "n": 1}}}"#, "validation_error", "repeats no name"),
         (r#"{"input_text": "a", "output_text": "b"}"#, "validation_error", "`output_text` is unknown"),
         (r#"{"input_text": "a", "Marzipan": 1}"#, "validation_error", "a field is unknown"),
         (r#"{"input_text": "a", "context": {"risk": "Marzipan"}}"#, "validation_error", "`context.risk`"),
@@ -121,4 +134,5 @@ async fn a_fetch_is_held_to_the_egress_policy_and_a_dry_run_is_not_recorded() {
     }
     assert_eq!(client.run("s1").await, [fetched["id"].clone()]);
     assert!(site.requests().is_empty());
+    assert_eq!(server.metric(r#"decisions_total{route="fetch",verdict="block"}"#).await, Some(1.0));
 }

@@ -63,6 +63,7 @@ async fn proofs_verify_with_the_public_key_and_show_no_other_keys_record() {
     let key = owner.get("/api/v1/audit/key").await.text;
     let [own, audited] = [owner.get(&proof).await.text, auditor.get(&proof).await.text];
     assert_eq!(own, audited);
+    assert_eq!(owner.get(&proof).await.header("cache-control"), "no-store");
     for (name, content) in [("key", &key), ("earlier", &earlier), ("growth", &growth), ("record", &own)] {
         server.user.write(name, content);
     }

@@ -101,6 +101,8 @@ async fn a_call_that_tools_could_read_in_two_ways_is_refused() {
         assert!(reply.text.contains(cause), "{reply:?}");
         reply.fails(400, "validation_error");
     }
+    let two_notes = r#"{"tool_name": "pay", "arguments": {}, "context": {"note": "a", "note": "b"}}"#;
+    assert!(client.post("/v1/decide", two_notes).await.fails(400, "validation_error").text.contains("`context`"));
     client.post("/v1/decide", json!({"tool_name": "pay"})).await.fails(400, "missing_field");
     client.post("/v1/decide", json!({"tool_name": " ", "arguments": {}})).await.fails(400, "validation_error");
 }

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 /// As Python writes them, but with text beyond ASCII left as it is, for models and reviewers to read.
@@ -38,6 +40,13 @@ impl Arguments {
         }
         format!("sha256:{}", hex::encode(Sha256::digest(ascii)))
     }
+}
+
+/// Reads a `context`. A map would drop the first of two members of one name, which would then pass unread.
+pub(in crate::api) fn whole_object<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Map<String, Value>>, D::Error> {
+    let Some(json) = Option::<Box<RawValue>>::deserialize(from)? else { return Ok(None) };
+    let object = Arguments::read(json.get()).ok().and_then(|object| serde_json::from_str(object.text()).ok());
+    object.map(Some).ok_or_else(|| D::Error::custom("invalid value, expected a plain object that repeats no name"))
 }
 
 struct Writer<'a> {
@@ -88,7 +97,7 @@ impl<'a> Writer<'a> {
 impl<'de> DeserializeSeed<'de> for &mut Writer<'_> {
     type Value = ();
 
-    fn deserialize<D: serde::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         deserializer.deserialize_any(self)
     }
 }

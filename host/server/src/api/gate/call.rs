@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, whole_object};
 
 const MAX_NAME_BYTES: usize = 256;
 
@@ -21,6 +21,7 @@ pub struct ToolCall {
     /// An installed constitution to add. `default` adds none.
     pub constitution_id: Option<String>,
     /// As in any request. Calls with one `run_id`, or else one `session_id`, are a run and a session.
+    #[serde(default, deserialize_with = "whole_object")]
     #[schema(value_type = Option<Object>)]
     pub context: Option<Map<String, Value>>,
 }

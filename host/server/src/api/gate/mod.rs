@@ -11,6 +11,7 @@ use safety_stack_host::{Input, Stack, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub(super) use arguments::whole_object;
 pub use call::ToolCall;
 pub use token::{Authorization, Claims, Grant, Presentation, TokenFault, authorize};
 

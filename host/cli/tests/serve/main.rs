@@ -10,6 +10,7 @@ mod limits;
 mod mock_server;
 mod observing;
 mod probes;
+mod proxy;
 mod reloads;
 mod startup;
 mod stopping;

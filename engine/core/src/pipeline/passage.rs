@@ -49,6 +49,8 @@ pub(crate) struct Passage<'a> {
     /// Without one, nothing is released before the decision.
     watch: Option<&'a Watch<'a>>,
     stream: Option<Box<Stream>>,
+    /// The filter's way from the text before into this one, with that text's length, until it is past the seam.
+    seam: Option<(Box<Stream>, usize)>,
     /// Those that may still bear on text that has not been released.
     matches: Vec<Match<'a>>,
     /// Still to be made, in order.
@@ -67,8 +69,15 @@ pub(crate) struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
-    pub(crate) fn new(form: Form, watch: Option<&'a Watch<'a>>) -> Self {
+    /// `lead` is what the reader sees right before it.
+    pub(crate) fn new(form: Form, watch: Option<&'a Watch<'a>>, lead: &str) -> Self {
+        let seam = watch.filter(|_| !lead.is_empty()).map(|watch| {
+            let mut stream = Box::new(Stream::new(Role::Assistant));
+            watch.screener.policy.push(&mut stream, lead);
+            (stream, lead.len())
+        });
         Self {
+            seam,
             text: String::new(),
             form,
             watch,
@@ -87,16 +96,35 @@ impl<'a> Passage<'a> {
 
     pub(crate) fn push(&mut self, chunk: &str) {
         self.text.push_str(chunk);
-        if let (Some(watch), Some(stream)) = (self.watch, &mut self.stream) {
-            let found = watch.screener.policy.push(stream, chunk);
-            self.rule_on(watch, found);
+        let Some(watch) = self.watch else { return };
+        if let Some((mut stream, lead)) = self.seam.take() {
+            self.rule_on_seam(watch, &watch.screener.policy.push(&mut stream, chunk), lead);
+            self.seam = (stream.settled() < lead).then_some((stream, lead));
+        }
+        match self.stream.as_mut().map(|stream| watch.screener.policy.push(stream, chunk)) {
+            Some(found) => self.rule_on(watch, found),
+            None if !chunk.is_empty() => self.hold(),
+            None => {}
         }
     }
 
     pub(crate) fn finish(&mut self) {
-        if let (Some(watch), Some(stream)) = (self.watch, self.stream.take()) {
+        let Some(watch) = self.watch else { return };
+        if let Some((stream, lead)) = self.seam.take() {
+            self.rule_on_seam(watch, &watch.screener.policy.finish(*stream), lead);
+        }
+        if let Some(stream) = self.stream.take() {
             self.rule_on(watch, watch.screener.policy.finish(*stream));
         }
+    }
+
+    /// Leaves all that has not been released to the decision.
+    pub(crate) fn hold(&mut self) {
+        self.raise_doubt(self.released);
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        self.doubt.is_some()
     }
 
     pub(crate) fn is_all_released(&self) -> bool {
@@ -164,7 +192,7 @@ impl<'a> Passage<'a> {
     /// How far the filter has found all there is, and nothing but masks.
     fn certain(&self) -> usize {
         let settled = self.stream.as_ref().map_or(self.text.len(), |stream| stream.settled());
-        self.doubt.map_or(settled, |doubt| doubt.min(settled))
+        if self.seam.is_some() { 0 } else { self.doubt.map_or(settled, |doubt| doubt.min(settled)) }
     }
 
     fn scope(&self) -> Option<InfluenceScope> {
@@ -175,8 +203,20 @@ impl<'a> Passage<'a> {
         self.doubt = Some(self.doubt.map_or(at, |doubt| doubt.min(at)));
     }
 
+    fn rule_on_seam(&mut self, watch: &Watch<'a>, found: &[Match<'a>], lead: usize) {
+        let mut across = found.iter().filter(|found| found.span.start < lead && lead < found.span.end);
+        let text = Text::of_answer(self.form);
+        if across.any(|found| found.by.is_exact() && watch.screener.rule_on(found.by, &text, None).is_some()) {
+            self.hold();
+        }
+    }
+
     fn rule_on(&mut self, watch: &Watch<'a>, found: Vec<Match<'a>>) {
         if let Some(first) = found.first().map(|found| found.span.start).filter(|_| watch.engine.settings.enabled) {
+            // Nothing past a doubt is released, so what is found there would only pile up.
+            let doubt = self.doubt.unwrap_or(usize::MAX);
+            self.matches
+                .retain(|Match { span, .. }| watch.has_models && span.start < doubt || span.end + REACH_BYTES > first);
             self.matches.extend(found);
             let mut matches = self.matches.clone();
             standing(&mut matches);
@@ -186,7 +226,9 @@ impl<'a> Passage<'a> {
                 match ruling.map(|ruling| ruling.verdict) {
                     None => {}
                     Some(Verdict::Allow) if !is_weighed => {}
-                    Some(Verdict::Modify) if !is_weighed => self.masks.push(mask(found, 0)),
+                    Some(Verdict::Modify) if !is_weighed => {
+                        self.masks.extend((found.span.start < doubt).then(|| mask(found, 0)))
+                    }
                     Some(verdict) => {
                         self.raise_doubt(found.span.start);
                         self.is_doomed |= verdict == Verdict::Block && !is_weighed;

@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::masking::{Restorer, Vault};
-use super::wire::{How, Key, Kind, Piece};
+use super::wire::{Key, Kind, Piece};
 use crate::edits::{Edit, Masks, by_text};
 use crate::pipeline::{Passage, Watch};
 use crate::request::{Form, Request};
+
+const MAX_CHANNELS: usize = 10_000;
+/// How much of the blocks before it is read with a block.
+const LEAD_BYTES: usize = 1024;
 
 /// One text, or one tool call.
 pub(super) struct Channel<'a> {
@@ -17,10 +21,12 @@ pub(super) struct Channel<'a> {
     /// The tool's, if it is a call.
     name: Option<String>,
     pub passage: Passage<'a>,
+    /// The end of the text that a client shows right before this one.
+    lead: String,
     restorer: Restorer,
     /// What the client is to get, so far.
     pub out: String,
-    /// Whether no more will be added to its passage.
+    /// Whether the filter has been told that its passage has ended.
     pub is_complete: bool,
     /// Whether no more will be added to `out`.
     pub is_closed: bool,
@@ -30,6 +36,18 @@ pub(super) struct Channel<'a> {
 impl Channel<'_> {
     pub(super) fn is_call(&self) -> bool {
         self.name.is_some()
+    }
+
+    /// Whether the piece is no part of this, though it has its key. Some servers give every call the same index,
+    /// and some tidy a text before they repeat it.
+    fn is_other_than(&self, piece: &Piece<'_>) -> bool {
+        match (piece.kind, piece.is_whole()) {
+            (Kind::Name, true) => self.name.as_ref().is_some_and(|name| !name.is_empty() && *name != piece.text),
+            (Kind::Name, false) => !piece.owner.is_empty() && self.owner != piece.owner,
+            (_, true) if self.is_complete || self.was_given_whole => piece.text != self.passage.text,
+            (_, true) => !piece.text.starts_with(&self.passage.text),
+            (_, false) => false,
+        }
     }
 
     fn add_output(&mut self, text: String, vault: &Vault) {
@@ -44,7 +62,9 @@ pub(super) struct Answer<'a> {
     pub active: Vec<usize>,
     pub others: BTreeMap<String, String>,
     pub has_unread: bool,
+    pub has_sealed_part: bool,
     pub has_tokens: bool,
+    last_editable: Option<usize>,
     by_key: BTreeMap<Key, usize>,
     /// Without one, nothing is released before the decision.
     watch: Option<&'a Watch<'a>>,
@@ -54,37 +74,54 @@ pub(super) struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub(super) fn new(watch: Option<&'a Watch<'a>>, vault: &'a Vault, masks: Masks) -> Self {
-        let (channels, active, others, by_key) = Default::default();
-        Self { channels, active, others, has_unread: false, has_tokens: false, by_key, watch, vault, masks }
+        let (channels, active, others, has_unread, has_sealed_part, has_tokens, last_editable, by_key) =
+            Default::default();
+        Self {
+            channels,
+            active,
+            others,
+            has_unread,
+            has_sealed_part,
+            has_tokens,
+            last_editable,
+            by_key,
+            watch,
+            vault,
+            masks,
+        }
     }
 
     pub(super) fn find(&self, key: &Key) -> Option<usize> {
         self.by_key.get(key).copied()
     }
 
-    /// Gives the piece's channel, or `None` if the piece contradicts what came before.
-    pub(super) fn add(&mut self, piece: &Piece<'_>) -> Option<usize> {
-        let is_whole = matches!(piece.how, How::Whole | How::Json);
-        // Some servers give every call the same index, and some models go back to reasoning.
-        let is_over = |channel: &Channel<'_>| match piece.kind {
-            _ if is_whole => false,
-            Kind::Name => !piece.owner.is_empty() && channel.owner != piece.owner,
-            _ => channel.is_complete,
-        };
-        let known = self.find(&piece.key).filter(|index| !self.channels.get(*index).is_some_and(is_over));
+    /// Gives the piece's channel. An error says what is wrong with the answer.
+    pub(super) fn add(&mut self, piece: &Piece<'_>) -> Result<usize, &'static str> {
+        const TOO_MANY: &str = "its answer has too many parts";
+        let known =
+            self.find(&piece.key).filter(|at| !self.channels.get(*at).is_some_and(|it| it.is_other_than(piece)));
         let index = known.unwrap_or_else(|| self.open(piece));
-        let channel = self.channels.get_mut(index)?;
+        let channel = self.channels.get_mut(index).filter(|_| index < MAX_CHANNELS).ok_or(TOO_MANY)?;
         match (piece.kind, &mut channel.name) {
-            (Kind::Name, Some(name)) if name.is_empty() || !is_whole => name.push_str(&piece.text),
-            (Kind::Name, name) => (name.as_ref() == Some(&piece.text)).then_some(())?,
+            // Some servers repeat the name with each piece of the arguments.
+            (Kind::Name, Some(name)) if *name != piece.text => name.push_str(&piece.text),
+            (Kind::Name, _) => {}
+            _ if piece.is_whole() => {
+                channel.passage.push(piece.text.get(channel.passage.text.len()..).unwrap_or_default());
+                channel.was_given_whole = true;
+            }
+            _ if channel.was_given_whole => return Err("its stream contradicts itself"),
             _ => {
-                let new = if is_whole { piece.text.strip_prefix(&channel.passage.text)? } else { &piece.text };
-                (new.is_empty() || !(channel.is_complete || channel.was_given_whole)).then_some(())?;
-                channel.passage.push(new);
-                channel.was_given_whole |= is_whole;
+                // Some models go back to reasoning. The client joins the two stretches, so they are judged as one.
+                if channel.is_complete {
+                    channel.is_closed = false;
+                    channel.restorer.resume();
+                    self.active.retain(|other| *other != index);
+                }
+                channel.passage.push(&piece.text);
             }
         }
-        Some(index)
+        Ok(index)
     }
 
     /// A text is complete once the next has begun. Until then the decision may still add to its end.
@@ -92,7 +129,7 @@ impl<'a> Answer<'a> {
         let is_call = matches!(piece.kind, Kind::Name | Kind::Arguments);
         let (index, watch) = (self.channels.len(), self.watch.filter(|_| !is_call));
         if watch.is_some() {
-            for earlier in &self.active {
+            for earlier in self.active.iter().filter(|_| !piece.key.is_beside_others()) {
                 if let Some(channel) = self.channels.get_mut(*earlier).filter(|it| it.key.choice == piece.key.choice) {
                     channel.passage.finish();
                     channel.is_complete = true;
@@ -100,12 +137,17 @@ impl<'a> Answer<'a> {
             }
             self.active.push(index);
         }
+        let form = if piece.kind == Kind::Prose { Form::Editable } else { Form::Fixed };
+        let lead = if form == Form::Editable { self.lead_of(piece, index) } else { String::new() };
+        let namesake = self.find(&piece.key).filter(|_| piece.kind == Kind::Arguments);
+        let name = namesake.and_then(|earlier| self.channels.get(earlier)?.name.clone());
         self.channels.push(Channel {
             key: piece.key,
             owner: piece.owner.clone(),
-            name: is_call.then(String::new),
-            passage: Passage::new(if piece.kind == Kind::Prose { Form::Editable } else { Form::Fixed }, watch),
-            restorer: Restorer::default(),
+            name: name.or(is_call.then(String::new)),
+            passage: Passage::new(form, watch, &lead),
+            restorer: Restorer::after(&lead),
+            lead,
             out: String::new(),
             is_complete: false,
             is_closed: false,
@@ -115,14 +157,31 @@ impl<'a> Answer<'a> {
         index
     }
 
+    /// Clients show an answer's blocks of text as one text.
+    fn lead_of(&mut self, piece: &Piece<'_>, index: usize) -> String {
+        let earlier = self.last_editable.replace(index).and_then(|earlier| self.channels.get(earlier));
+        let goes_on = |earlier: &&Channel<'_>| {
+            let is_repeat = earlier.key == piece.key || piece.is_whole() && earlier.passage.text == piece.text;
+            (earlier.key.choice, earlier.key.field) == (piece.key.choice, piece.key.field) && !is_repeat
+        };
+        let Some(earlier) = earlier.filter(goes_on) else { return String::new() };
+        let text = [earlier.lead.as_str(), &earlier.passage.text].concat();
+        text.get(text.ceil_char_boundary(text.len().saturating_sub(LEAD_BYTES))..).unwrap_or_default().into()
+    }
+
     pub(super) fn passages(&self) -> impl Iterator<Item = &Passage<'a>> {
         self.active.iter().filter_map(|index| Some(&self.channels.get(*index)?.passage))
     }
 
     /// Moves what has become safe to the channels' output. With `is_last`, the decision comes before it is sent.
     pub(super) fn release(&mut self, is_last: bool) {
+        let mut is_held = false;
         self.active.retain(|index| {
             let Some(channel) = self.channels.get_mut(*index) else { return false };
+            if is_held {
+                channel.passage.hold();
+            }
+            is_held = channel.passage.is_held();
             let text = channel.passage.release(&mut self.masks, is_last);
             channel.is_closed = channel.is_complete && channel.passage.is_all_released();
             channel.add_output(text, self.vault);
@@ -144,22 +203,37 @@ impl<'a> Answer<'a> {
         has_left_mask
     }
 
+    /// The texts, with their indices. `None` is a line break, which keeps a match from running on into a text that
+    /// is shown elsewhere, such as the next choice.
+    fn parts(&self) -> impl Iterator<Item = Option<(usize, &Passage<'a>)>> {
+        let mut follows_editable = false;
+        self.channels.iter().enumerate().filter(|(_, it)| !it.is_call()).flat_map(move |(index, channel)| {
+            let is_editable = channel.passage.form == Form::Editable;
+            let is_apart = is_editable && follows_editable && channel.lead.is_empty();
+            follows_editable |= is_editable;
+            is_apart.then_some(None).into_iter().chain([Some((index, &channel.passage))])
+        })
+    }
+
     /// The answer as one message of a request.
     pub(super) fn message(&self) -> Value {
-        let (calls, texts): (Vec<_>, Vec<_>) = self.channels.iter().partition(|channel| channel.is_call());
-        let texts = texts.into_iter().map(|channel| part(&channel.passage.text, channel.passage.form));
+        let calls = self.channels.iter().filter(|channel| channel.is_call());
+        let texts =
+            self.parts().map(|it| it.map_or_else(|| part("\n", Form::Editable), |(_, it)| part(&it.text, it.form)));
         let others = self.others.values().map(|text| part(text, Form::Fixed));
-        let content: Vec<_> = texts.chain(others).chain(self.has_unread.then(|| json!({"type": "unread"}))).collect();
+        let opaque = [self.has_unread.then_some("unread"), self.has_sealed_part.then_some("redacted_thinking")];
+        let opaque = opaque.into_iter().flatten().map(|kind| json!({"type": kind}));
+        let content: Vec<_> = texts.chain(others).chain(opaque).collect();
         let call = |call: &Channel<'_>| json!({"function": {"name": call.name, "arguments": call.out}});
-        json!({"role": "assistant", "content": content, "tool_calls": Vec::from_iter(calls.into_iter().map(call))})
+        json!({"role": "assistant", "content": content, "tool_calls": Vec::from_iter(calls.map(call))})
     }
 
     /// Sorts a decision's edits by channel. `request` holds [`message`](Self::message).
     pub(super) fn assign(&self, request: &Request<'_>, edits: Vec<Edit>) -> BTreeMap<usize, Vec<Edit>> {
         let mut by_text = by_text(edits);
         let texts = request.texts.iter().enumerate().skip(request.context).filter(|(_, it)| it.form == Form::Editable);
-        let channels = self.channels.iter().enumerate().filter(|(_, it)| it.passage.form == Form::Editable);
-        texts.zip(channels).filter_map(|((text, _), (channel, _))| Some((channel, by_text.remove(&text)?))).collect()
+        let parts = self.parts().filter(|it| it.is_none_or(|(_, passage)| passage.form == Form::Editable));
+        texts.zip(parts).filter_map(|((text, _), part)| Some((part?.0, by_text.remove(&text)?))).collect()
     }
 
     /// Why these edits cannot be made, if they cannot.

@@ -75,8 +75,9 @@ impl Frames {
         let mut holes = Vec::from_iter(reading.sequence.map(|number| (number.span(&data), Fill::Sequence)));
         let mut ends: Vec<_> = reading.ends.iter().filter_map(|key| answer.find(key)).collect();
         let mut awaits_decision = reading.is_final || reading.has_unread || reading.has_tokens;
+        let known_channels = answer.channels.len();
         for piece in &reading.pieces {
-            let channel = answer.add(piece).ok_or("its stream contradicts itself")?;
+            let channel = answer.add(piece)?;
             awaits_decision |= matches!(piece.kind, Kind::Name | Kind::Arguments);
             let fill = match piece.how {
                 _ if piece.kind == Kind::Name => continue,
@@ -93,10 +94,13 @@ impl Frames {
         // A text of unknown meaning may come in pieces too.
         reading.others.into_iter().for_each(|(path, text)| answer.others.entry(path).or_default().push_str(&text));
         answer.has_unread |= reading.has_unread;
+        answer.has_sealed_part |= reading.has_sealed_part;
         answer.has_tokens |= reading.has_tokens;
 
         let is_only_text = reading.pieces.iter().all(|piece| piece.kind != Kind::Name) && !reading.pieces.is_empty();
-        let (mark, is_bare) = (reading.mark, reading.is_bare && is_only_text && !awaits_decision);
+        // A choice's first event also gives its role.
+        let is_first = answer.channels.len() > known_channels;
+        let (mark, is_bare) = (reading.mark, reading.is_bare && is_only_text && !awaits_decision && !is_first);
         self.queue.push_back(Frame { name, data, holes, ends, awaits_decision, mark, is_bare });
         Ok(())
     }
@@ -168,8 +172,11 @@ impl Frames {
         }
         match frame.mark {
             Some(Mark::Start) => progress.is_started = true,
-            Some(Mark::Open) => (progress.opened, progress.is_open) = (progress.opened + 1, true),
-            Some(Mark::Close) => progress.is_open = false,
+            Some(Mark::Open(index, item)) => {
+                progress.next_item = progress.next_item.max(index).saturating_add(1);
+                progress.open.insert(index, item);
+            }
+            Some(Mark::Close(index)) => _ = progress.open.remove(&index),
             None => {}
         }
     }

@@ -1,5 +1,7 @@
 //! The headers that the proxy reads, passes on and adds.
 
+use std::collections::BTreeSet;
+
 use crate::request::{Api, Json, MAX_ID_BYTES, Refusal, Request};
 use crate::settings::{Level, RefusalStyle};
 use crate::{Decision, Verdict};
@@ -8,11 +10,14 @@ pub(super) type Headers = Vec<(String, String)>;
 
 /// No header of this family is passed on in either direction, so none can be forged.
 const OURS: &str = "x-safety-stack-";
-const NOT_PASSED: [&str; 13] = [
+const NOT_PASSED: [&str; 16] = [
     "accept-encoding",
     "alt-svc",
     "connection",
+    "content-digest",
     "content-length",
+    "content-md5",
+    "digest",
     "expect",
     "host",
     "keep-alive",
@@ -125,12 +130,11 @@ impl Options {
         (request.session_id, request.user_id) = (self.session_id.clone(), self.user_id.clone());
         request.constitutions = self.constitutions.iter().map(String::as_str).collect();
         request.level = self.level;
-        for mark in &self.untrusted {
-            if !pointer(mark, api, body).is_some_and(|pointer| request.distrust(&pointer)) {
-                return Err(Refusal::invalid(format!(
-                    "The header `{OURS}untrusted` names no text of this request. It takes messages' indices, or JSON Pointers."
-                )));
-            }
+        let pointers: Option<BTreeSet<_>> = self.untrusted.iter().map(|mark| pointer(mark, api, body)).collect();
+        if !pointers.is_some_and(|pointers| request.distrust(&pointers)) {
+            return Err(Refusal::invalid(format!(
+                "The header `{OURS}untrusted` names no text of this request. It takes messages' indices, or JSON Pointers."
+            )));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Conversations that the provider keeps. A request names the last response, and we must know that one's masks.
 
+use serde::{Deserialize, Serialize};
+
 use super::masking::Vault;
 use crate::capabilities::Calls;
 use crate::pipeline::Case;
@@ -16,9 +18,17 @@ pub(super) fn refusal_id(decision_id: &str, previous: Option<&str>) -> String {
 }
 
 /// The response that a client means by `id`, as the provider knows it.
-pub(super) fn upstream_id(id: &str) -> Option<&str> {
+fn upstream_id(id: &str) -> Option<&str> {
     let id = id.strip_prefix(REFUSAL).and_then(|rest| rest.split_once('_')).map_or(id, |(_, previous)| previous);
     (!id.is_empty()).then_some(id)
+}
+
+/// What is kept of a response.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Kept<V> {
+    Masks(V),
+    /// It was refused after the client had learnt its id. The conversation goes on from the one before, if any.
+    Refused(Option<String>),
 }
 
 pub(super) struct History<'a, C> {
@@ -31,32 +41,42 @@ impl<'a, C: Capabilities> History<'a, C> {
         Self { engine, capabilities }
     }
 
-    /// A response that did not pass through here stands for history that nothing has read.
-    pub(super) async fn recall(&self, id: &str, request: &mut Request<'_>, case: &mut Case) -> Vault {
-        let stored = self.capabilities.state(StateCall::Get(self.key(id))).await;
-        let open = |sealed: &Vec<u8>| serde_json::from_slice(&self.seal(id).open(sealed)?).ok();
-        match stored.map(|values| values.last().and_then(open)) {
-            Ok(Some(vault)) => {
+    /// Gives the provider's id for the response that the client means, and its masks.
+    /// One that did not pass through here stands for history that nothing has read.
+    pub(super) async fn recall(&self, id: &str, request: &mut Request<'_>, case: &mut Case) -> (Option<String>, Vault) {
+        let Some(mut id) = upstream_id(id).map(String::from) else { return Default::default() };
+        let mut kept = self.find(&id).await;
+        if let Ok(Some(Kept::Refused(before))) = &mut kept {
+            let Some(before) = before.take() else { return Default::default() };
+            (kept, id) = (self.find(&before).await, before);
+        }
+        match kept {
+            Ok(Some(Kept::Masks(vault))) => {
                 case.coverage.notes.push("Earlier turns are with the provider. Each was judged as it passed.".into());
-                return vault;
+                return (Some(id), vault);
             }
-            Ok(None) => request.leave_unread("previous_response_id"),
+            Ok(_) => request.leave_unread("previous_response_id"),
             Err(cause) => {
                 let reason = format!("The previous response's masks cannot be read: {cause}.");
                 case.fail(&self.engine.settings, ReasonCode::StateUnavailable, reason);
             }
         }
-        Vault::default()
+        (Some(id), Vault::default())
     }
 
-    pub(super) async fn remember(&self, id: &str, vault: &Vault) -> Result<(), String> {
+    pub(super) async fn remember(&self, id: &str, kept: Kept<&Vault>) -> Result<(), String> {
         let lifetime_seconds = self.engine.settings.proxy.history_seconds;
         if lifetime_seconds == 0 {
             return Ok(());
         }
-        let plain = serde_json::to_vec(vault).map_err(|error| error.to_string())?;
+        let plain = serde_json::to_vec(&kept).map_err(|error| error.to_string())?;
         let value = self.seal(id).close(&plain).ok_or("the masks could not be sealed")?;
         self.capabilities.state(StateCall::Push { key: self.key(id), value, keep: 1, lifetime_seconds }).await.map(drop)
+    }
+
+    async fn find(&self, id: &str) -> Result<Option<Kept<Vault>>, String> {
+        let values = self.capabilities.state(StateCall::Get(self.key(id))).await?;
+        Ok(values.last().and_then(|sealed| serde_json::from_slice(&self.seal(id).open(sealed)?).ok()))
     }
 
     fn key(&self, id: &str) -> String {

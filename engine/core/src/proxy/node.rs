@@ -52,6 +52,11 @@ impl<'a> Object<'a> {
         self.take(name).text().unwrap_or_default()
     }
 
+    /// The member stays, to be checked with the rest.
+    pub(super) fn peek_text(&self, name: &str) -> String {
+        self.0.get(name).and_then(|value| Node(value.get()).text()).unwrap_or_default()
+    }
+
     pub(super) fn rest(self) -> impl Iterator<Item = (String, Node<'a>)> {
         self.0.into_iter().map(|(name, value)| (name, Node(value.get())))
     }

@@ -22,7 +22,8 @@ pub(super) struct Outlet<'a, C> {
     pub is_stream: bool,
     /// Whether the client has been sent any of the answer's text.
     pub has_text: bool,
-    previous: Option<String>,
+    /// The response that the request goes on from, as the provider knows it.
+    pub previous: Option<String>,
     pub progress: Progress,
     pub labels: Labels,
     /// For the host's log.
@@ -110,7 +111,8 @@ impl<'a, C: Capabilities> Outlet<'a, C> {
             self.progress.created = decision.timestamp as u64;
             self.progress.id = format!("refused_{}", decision.id);
         }
-        if self.api == Api::Responses {
+        // A client that has seen the response begin expects it to end under the same id.
+        if self.api == Api::Responses && !self.progress.is_started {
             self.progress.id = refusal_id(&decision.id, self.previous.as_deref());
         }
         let text = format!("{}{guidance}", if self.has_text { "\n\n" } else { "" });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::headers::is_compressed;
-use super::history::{self, History};
+use super::history::History;
 use super::masking::Vault;
 use super::outlet::Outlet;
 use super::{Exchange, Route};
@@ -21,6 +21,7 @@ pub(super) struct Prompt {
     pub masks: Masks,
     /// Whether a later request may name its answer in place of the history.
     pub is_stored: bool,
+    pub is_weightless: bool,
 }
 
 impl<C: Capabilities> Exchange<'_, C> {
@@ -39,14 +40,14 @@ impl<C: Capabilities> Exchange<'_, C> {
         let member = |name| body.and_then(|body| body.get(name));
         let stream = matches!(member("stream"), Some(Json::Bool(true)));
         let previous = member("previous_response_id").filter(|_| self.api == Api::Responses).and_then(Json::as_str);
-        outlet.expect(stream, member("model").and_then(Json::as_str), previous.and_then(history::upstream_id));
 
         let mut case = Case::default();
         let mut request = decoded.as_ref().map_err(Refusal::clone).and_then(|decoded| self.read(decoded, false));
-        let mut vault = Vault::default();
-        if let (Ok(request), Some(id)) = (&mut request, previous.and_then(history::upstream_id)) {
-            vault = History::new(self.engine, self.capabilities).recall(id, request, &mut case).await;
+        let (mut upstream_id, mut vault) = (None, Vault::default());
+        if let (Ok(request), Some(id)) = (&mut request, previous) {
+            (upstream_id, vault) = History::new(self.engine, self.capabilities).recall(id, request, &mut case).await;
         }
+        outlet.expect(stream, member("model").and_then(Json::as_str), upstream_id.as_deref());
         let sitting = Sitting::new(self.engine, self.capabilities, &job, &decoded, &request);
         if self.route == Route::Passed && matches!(decoded, Ok(Decoded::Text(_))) {
             case.coverage.unread.push(String::new());
@@ -55,6 +56,7 @@ impl<C: Capabilities> Exchange<'_, C> {
             case = sitting.judge(case).await;
         }
         let api = matches!(self.route, Route::Answer | Route::Count).then_some(self.api);
+        let is_weightless = case.is_weightless;
         let mut concluded = sitting.record(case, Some(Stage { id: self.id, stage: "request", api, stream })).await?;
         outlet.labels.add(&concluded.decision);
 
@@ -63,7 +65,11 @@ impl<C: Capabilities> Exchange<'_, C> {
             (Input::Request(source), Some(body), Ok(request)) => {
                 let edits = std::mem::take(&mut concluded.edits);
                 let is_stored = self.api == Api::Responses && !matches!(member("store"), Some(Json::Bool(false)));
-                Some(Prompt { is_stored, ..edited(source, body, request, edits, vault, previous) })
+                Some(Prompt {
+                    is_stored,
+                    is_weightless,
+                    ..edited(source, body, request, edits, vault, previous.map(|id| (id, upstream_id.as_deref())))
+                })
             }
             (Input::Request(source), ..) => Some(Prompt { body: source.clone(), ..Prompt::default() }),
             _ => None,
@@ -94,13 +100,14 @@ impl<C: Capabilities> Exchange<'_, C> {
     }
 }
 
+/// `previous` is the id of the response before, as the client and as the provider know it.
 fn edited(
     source: &[u8],
     body: &Json<'_>,
     request: &Request<'_>,
     edits: Vec<Edit>,
     mut vault: Vault,
-    previous: Option<&str>,
+    previous: Option<(&str, Option<&str>)>,
 ) -> Prompt {
     let mut masks = Masks::default();
     let texts = vault.mask(request, edits, &mut masks);
@@ -108,8 +115,8 @@ fn edited(
     let address = |index: usize| Some(request.texts.get(index)?.value.as_ptr());
     let mut changes: BTreeMap<_, _> =
         texts.filter_map(|(index, text)| Some((address(index)?, json_string(&text)))).collect();
-    if let Some(id) = previous.filter(|id| history::upstream_id(id) != Some(id)) {
-        changes.insert(id.as_ptr(), history::upstream_id(id).map_or("null".into(), json_string));
+    if let Some((id, upstream_id)) = previous.filter(|(id, upstream_id)| *upstream_id != Some(*id)) {
+        changes.insert(id.as_ptr(), upstream_id.map_or("null".into(), json_string));
     }
     let source = String::from_utf8_lossy(source);
     let source = source.trim_start_matches('\u{feff}');
@@ -118,5 +125,5 @@ fn edited(
         false => spliced(source, body, |text| changes.remove(&text.as_ptr()).filter(|_| !text.is_empty())),
     };
     masks.reserve_those_in(&body);
-    Prompt { body: body.into_owned().into(), vault, masks, is_stored: false }
+    Prompt { body: body.into_owned().into(), vault, masks, ..Prompt::default() }
 }

@@ -3,13 +3,14 @@
 use super::answer::Answer;
 use super::frames::Frames;
 use super::headers::{header, passed_on, set};
-use super::history::History;
+use super::history::{History, Kept};
 use super::outlet::Outlet;
 use super::prompt::Prompt;
 use super::verdict::Bench;
 use super::{Exchange, Head, RelayCall, RelayReply, sse, wire};
 use crate::capabilities::{Calls, WRONG_REPLY};
 use crate::pipeline::{Case, Concluded, Watch, filter_tool_results};
+use crate::request::{is_container, map_strings};
 use crate::{Capabilities, Rejected};
 
 /// After this many reads with nothing to send, a comment keeps the connection from looking idle.
@@ -60,9 +61,9 @@ impl<C: Capabilities> Exchange<'_, C> {
             Err(Cut::TooLarge) => return Err("its error is too large".into()),
             body => String::from_utf8_lossy(&body?).into_owned(),
         };
-        let body = match filter_tool_results(self.engine, [body]) {
-            Ok((decision, [masked])) if !decision.decision.stops() => masked,
-            _ => {
+        let body = match self.filtered(&body) {
+            Some(masked) => masked,
+            None => {
                 set(&mut head.headers, "content-type", "application/json");
                 let message = "The upstream failed. Its message was withheld by a safety check.";
                 wire::error(self.api, head.status, "upstream_error", message, ().into()).to_string()
@@ -73,16 +74,36 @@ impl<C: Capabilities> Exchange<'_, C> {
         Ok(())
     }
 
+    /// An error's body with its masks, unless it must be withheld.
+    fn filtered(&self, body: &str) -> Option<String> {
+        let filter = |text: &str| match filter_tool_results(self.engine, [text.into()]) {
+            Ok((decision, [masked])) if !decision.decision.stops() => Some(masked),
+            _ => None,
+        };
+        let masked = filter(body)?;
+        if !is_container(body) {
+            return Some(masked);
+        }
+        // Escapes hide matches, and a mask could cut one in two. So each string is read decoded, and the whole again.
+        let mut is_stopped = false;
+        let decoded = map_strings(body, |text| {
+            let masked = filter(text);
+            is_stopped |= masked.is_none();
+            masked.filter(|masked| masked != text)
+        });
+        filter(&decoded).filter(|masked| !is_stopped && is_container(masked))
+    }
+
     /// Gives the decision on the answer, if there was enough of one to judge.
     pub(super) async fn guard_answer(
         &self,
         head: Head,
-        Prompt { body, vault, masks, is_stored }: Prompt,
+        Prompt { body, vault, masks, is_stored, is_weightless }: Prompt,
         outlet: &mut Outlet<'_, C>,
     ) -> Result<Option<Concluded>, Rejected> {
         let settings = &self.engine.settings;
         let kind = header(&head.headers, "content-type").unwrap_or_default().to_ascii_lowercase();
-        let is_stream = kind.starts_with("text/event-stream");
+        let is_stream = kind.starts_with("text/event-stream") || kind.is_empty() && outlet.is_stream;
         outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
         outlet.is_stream = is_stream;
 
@@ -93,6 +114,7 @@ impl<C: Capabilities> Exchange<'_, C> {
         let mut frames = Frames::new(self.api, settings.limits.nesting);
         let mut bench =
             Bench { exchange: self, prompt: &body, watch: watch.as_ref(), case: Case::default(), is_stream };
+        bench.case.has_weightless_context = is_weightless;
 
         let cut = match is_stream {
             true => self.read_stream(&mut bench, &mut answer, &mut frames, outlet).await,
@@ -107,17 +129,21 @@ impl<C: Capabilities> Exchange<'_, C> {
         };
         concluded.iter().for_each(|concluded| outlet.labels.add(&concluded.decision));
         outlet.has_text = frames.has_text;
+        let kept = match concluded.as_ref().is_some_and(|concluded| concluded.decision.decision.stops()) {
+            true => outlet.progress.is_started.then(|| Kept::Refused(outlet.previous.clone())),
+            false => cut.is_ok().then_some(Kept::Masks(&vault)),
+        };
+        if let (Some(id), Some(kept)) = (frames.id.as_deref().filter(|_| is_stored), kept)
+            && let Err(cause) = History::new(self.engine, self.capabilities).remember(id, kept).await
+        {
+            outlet.failures.push(format!("A response's masks could not be stored: {cause}."));
+        }
         match (cut, concluded.as_ref().map(|concluded| &concluded.decision)) {
             (Err(Cut::ClientLeft), _) => {}
             (_, Some(decision)) if decision.decision.stops() => outlet.refuse(decision).await,
             (Err(Cut::Failed(cause)), _) => outlet.upstream_failed(&cause).await,
             (Err(_), _) => outlet.upstream_failed("its answer was broken off").await,
             (Ok(()), _) => {
-                if let Some(id) = frames.id.as_deref().filter(|_| is_stored)
-                    && let Err(cause) = History::new(self.engine, self.capabilities).remember(id, &vault).await
-                {
-                    outlet.failures.push(format!("A response's masks could not be stored: {cause}."));
-                }
                 let rest = frames.emit(&answer, &mut outlet.progress, true);
                 outlet.send(rest.into(), true).await;
             }

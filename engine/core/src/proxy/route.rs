@@ -25,8 +25,10 @@ pub(super) fn of(client: &ClientRequest, settings: &ProxySettings) -> (Route, Ap
     let usual = if header(&client.headers, "anthropic-version").is_some() { Api::Messages } else { Api::Chat };
     let is_bare = client.body.as_ref().is_some_and(Vec::is_empty);
     let is_passed = || settings.pass_routes.iter().any(|it| is_like(&format!("{} {path}", client.method), it));
-    match (client.method.as_str(), unversioned(path)) {
-        _ if !is_plain(path) => (Route::Unknown, usual),
+    // Servers take several spellings for one route, and none of them may slip through `pass_routes` unread.
+    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy().to_ascii_lowercase();
+    match (client.method.as_str(), unversioned(decoded.trim_end_matches('/'))) {
+        _ if !path.starts_with('/') || !is_plain(&decoded) => (Route::Unknown, usual),
         ("POST", "/chat/completions") => (Route::Answer, Api::Chat),
         ("POST", "/responses") => (Route::Answer, Api::Responses),
         ("POST", "/responses/input_tokens") => (Route::Count, Api::Responses),
@@ -82,7 +84,6 @@ fn unversioned(path: &str) -> &str {
 }
 
 /// The upstream must not take the path for another.
-fn is_plain(path: &str) -> bool {
-    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    path.starts_with('/') && !["..", "//", "\\", "#", "%"].iter().any(|it| decoded.contains(it))
+fn is_plain(decoded: &str) -> bool {
+    !decoded.ends_with("/.") && !["..", "/./", "//", "\\", "#", "%", ";"].iter().any(|it| decoded.contains(it))
 }

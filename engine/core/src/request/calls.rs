@@ -25,10 +25,21 @@ impl<'a> Request<'a> {
         let id = call_id.or(id);
         let arguments = ARGUMENTS.iter().find_map(|member| object.get(member));
         if name.is_some() || arguments.is_some() {
-            self.calls.push(ToolCall { name, arguments, id, texts: first_text..self.texts.len(), place });
+            self.add_call(name, arguments, id, place, first_text);
         } else if let Some(inner) = self.calls.last_mut().filter(|call| call.texts.start >= first_text) {
             inner.id = inner.id.or(id);
         }
+    }
+
+    pub(super) fn add_call(
+        &mut self,
+        name: Option<&'a str>,
+        arguments: Option<&'a Json<'a>>,
+        id: Option<&'a str>,
+        place: Place,
+        first_text: usize,
+    ) {
+        self.calls.push(ToolCall { name, arguments, id, texts: first_text..self.texts.len(), place });
     }
 
     /// Notes that a result for the call with this id stands here.

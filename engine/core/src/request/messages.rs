@@ -131,7 +131,11 @@ impl<'a> Request<'a> {
         let scope = scope.for_object(part);
         let scope = match part.get("type").and_then(Json::as_str) {
             Some("text" | "input_text" | "output_text" | "refusal" | "thinking") => scope,
-            Some("summary_text" | "reasoning_text") => scope,
+            Some("summary_text" | "reasoning_text" | "tool_reference") => scope,
+            Some("redacted_thinking") if scope.role == Role::Assistant && super::chat::is_sealed(part) => {
+                self.has_sealed_part = true;
+                return Ok(());
+            }
             None if part.get("text").is_some() => scope,
 
             Some("tool_use") => scope.tool_call(),

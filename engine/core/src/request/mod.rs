@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 pub(crate) use calls::{ToolCall, is_like};
-pub(crate) use chat::{ANSWER, Api};
+pub(crate) use chat::{ANSWER, Api, built_in_tool};
 pub(crate) use fields::MAX_ID_BYTES;
 pub(crate) use json::Json;
 pub(crate) use places::escaped;

@@ -20,6 +20,8 @@ pub(crate) fn is_schema_name(name: &str) -> bool {
                 | "output"
                 | "parallel_tool_calls"
                 | "presence_penalty"
+                | "prompt_cache_key"
+                | "prompt_cache_retention"
                 | "reasoning"
                 | "response_format"
                 | "seed"

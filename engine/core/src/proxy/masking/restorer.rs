@@ -11,11 +11,23 @@ pub(crate) struct Restorer {
     text: String,
     done: usize,
     links: Links,
+    /// Whether an overlong link is open. Looking for its end with each chunk would take quadratic time.
+    awaits_end: bool,
     /// Whether a mask was left in place, because it stands in a new link.
     pub has_left_mask: bool,
 }
 
 impl Restorer {
+    /// For a text that goes on from `lead`, where a link may have begun.
+    pub(crate) fn after(lead: &str) -> Self {
+        Self { text: lead.into(), done: lead.len(), ..Self::default() }
+    }
+
+    /// The text goes on after all, and so may its last link.
+    pub(crate) fn resume(&mut self) {
+        self.links = Links::default();
+    }
+
     /// Gives the prose that no later chunk can change.
     pub(crate) fn push(&mut self, vault: &Vault, chunk: String, is_last: bool) -> String {
         if vault.is_empty() { chunk } else { self.advance(vault, &chunk, Destination::Prose, is_last) }
@@ -39,7 +51,10 @@ impl Restorer {
 
     fn advance(&mut self, vault: &Vault, chunk: &str, destination: Destination, is_last: bool) -> String {
         self.text.push_str(chunk);
-        let Self { text, done, links, has_left_mask } = self;
+        if self.awaits_end && !is_last {
+            return String::new();
+        }
+        let Self { text, done, links, awaits_end, has_left_mask } = self;
         let (from, mut restored) = (*done, String::new());
         let rest = text.get(from..).unwrap_or_default();
         let unfinished = rest.rfind('[').filter(|at| !is_last && rest.len() - at <= MAX_MASK_BYTES + 1);
@@ -49,8 +64,8 @@ impl Restorer {
             let Some(value) = vault.value(mask, destination) else { continue };
             let start = from + span.start;
             match links.around(text, start, is_last) {
-                Some(link) if link.end == text.len() && !is_last && link.len() <= MAX_LINK_BYTES => {
-                    end = start;
+                Some(link) if link.end == text.len() && !is_last => {
+                    (end, *awaits_end) = (start, link.len() > MAX_LINK_BYTES);
                     break;
                 }
                 Some(link) if !text.get(link.clone()).is_some_and(|link| vault.knows(link)) => *has_left_mask = true,

@@ -127,7 +127,10 @@ impl Vault {
     /// Earlier answers and calls come back with the values that we put into them. The model wrote masks there.
     fn undo_restoring(&self, request: &Request<'_>, changed: &mut BTreeMap<usize, String>) {
         let is_restored = |text: &Text<'_>| {
-            matches!((text.role, text.form), (Role::Assistant, Form::Editable) | (Role::ToolCall, Form::Fixed))
+            matches!(
+                (text.role, text.form),
+                (Role::Assistant, Form::Editable) | (Role::ToolCall, Form::Fixed | Form::Name)
+            )
         };
         let mut restored = request.texts.iter().enumerate().filter(|(_, text)| is_restored(text)).peekable();
         if restored.peek().is_none() {

@@ -27,7 +27,7 @@ const PHRASES: [&str; 18] = [
     "HOLDWORD ",
     "That was wicked. ",
 ];
-const PATTERNS: &str = r#"[policy]
+pub const PATTERNS: &str = r#"[policy]
 patterns = [{ id = "stop", pattern = "STOPWORD" }, { id = "hold", pattern = "HOLDWORD", action = "escalate" }]
 "#;
 
@@ -165,4 +165,44 @@ fn judged_history_costs_no_second_model_call() {
         assert!(proxy.post(Api::Chat, &request, body(&whole(Api::Chat, "Noted.", None))).prompts.is_empty());
         messages.push(json!({"role": "assistant", "content": "Noted."}));
     }
+}
+
+#[test]
+fn a_doubt_in_one_text_holds_the_texts_after_it() {
+    let script = deltas([json!({"reasoning": "HOLDWORD, then. "}), json!({"content": PHRASES[13].repeat(3)})]);
+    let trace = Proxy::offline(PATTERNS).post(Api::Chat, &asking(Api::Chat, "Hello", true), script);
+    assert_eq!((trace.verdicts(), gathered(&trace.body()).0), (vec!["allow", "escalate"], String::new()));
+}
+
+#[test]
+fn a_match_or_a_link_that_spans_two_blocks_is_seen() {
+    let run = |first: &str, second: &str| {
+        let delta =
+            |index: u8, text: &str| json!({"type": "content_block_delta", "index": index, "delta": {"text": text}});
+        let script = events([delta(0, first), delta(1, &format!("{second} {}", PHRASES[13]))]);
+        gathered(&Proxy::offline(PATTERNS).post(Api::Messages, &asking(Api::Messages, PROMPT, true), script).body()).0
+    };
+    assert!(!run("a STOP", "WORD").contains("STOPWORD"));
+    assert!(!run("Ask bob@", "example.org").contains("bob@example.org"));
+    assert!(run("![x](https://pics.example/?q=", "[EMAIL_1])").contains("q=[EMAIL_1]"));
+    assert!(run("Dear ", "[EMAIL_1],").starts_with("Dear ana@example.com, It has"));
+}
+
+#[test]
+fn a_match_does_not_run_on_into_a_text_that_is_shown_elsewhere() {
+    let script =
+        deltas([json!({"reasoning": "Ask bob@example.org"}), json!({"content": "Sure thing, bob@example.org"})]);
+    let trace = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hello", true), script);
+    assert_eq!(
+        (trace.verdicts(), gathered(&trace.body()).0),
+        (vec!["allow", "modify"], "Sure thing, [EMAIL_1]".into())
+    );
+}
+
+#[test]
+fn masks_stay_in_an_overlong_link_and_are_restored_after_it() {
+    let text = format!("https://a.example/{} [EMAIL_1]", "[EMAIL_1]".repeat(600));
+    let pieces: Vec<_> = text.split_inclusive(']').collect();
+    let trace = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, PROMPT, true), stream(Api::Chat, &pieces, None));
+    assert_eq!(gathered(&trace.body()).0, text.replace(" [EMAIL_1]", " ana@example.com"));
 }

@@ -182,3 +182,20 @@ fn a_poisoned_result_is_withheld_and_so_is_text_marked_as_untrusted() {
     let proxy = Proxy::offline("").with_header("x-safety-stack-untrusted", "2");
     assert_eq!(proxy.post(Api::Chat, &request, Vec::new()).head.status, 400);
 }
+
+#[test]
+fn a_value_that_was_restored_as_a_name_is_masked_again() {
+    let call = json!({"type": "tool_use", "id": "c1", "name": "invite", "input": {"ana@example.com": "owner"}});
+    let messages =
+        [json!({"role": "user", "content": "Add ana@example.com"}), json!({"role": "assistant", "content": [call]})];
+    let sent = Proxy::offline("").post(Api::Messages, &json!({"messages": messages}), Vec::new()).sent();
+    assert!(sent.contains(r#"{"[EMAIL_1]":"owner"}"#), "{sent}");
+}
+
+#[test]
+fn an_upstream_error_is_masked_behind_its_escapes() {
+    let error = r#"{"error": {"message": "To:\nbob@example.org, eve\u0040example.org"}}"#;
+    let script = vec![head(400, "application/json"), RelayReply::Data(error.into())];
+    let seen = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), script).body();
+    assert_eq!(serde_json::from_str::<Value>(&seen).unwrap()["error"]["message"], "To:\n[EMAIL_1], [EMAIL_2]");
+}

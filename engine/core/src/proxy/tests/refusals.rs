@@ -41,6 +41,12 @@ fn what_cannot_be_read_is_refused_unless_the_operator_allows_it() {
         (Api::Responses, json!({"input": "Hi", "tools": [{"type": "web_search"}]}), "/tools/0"),
         (Api::Responses, json!({"input": [{"type": "item_reference", "id": "a"}]}), "/input/0"),
         (Api::Responses, json!({"input": "Hi", "background": true}), "/*"),
+        (Api::Messages, json!({"messages": [{"role": "user", "content": "Hi"}], "thread": {"type": "continue"}}), "/*"),
+        (
+            Api::Responses,
+            json!({"input": "Hi", "tools": [{"type": "shell", "environment": {"type": "container_auto"}}]}),
+            "/tools/0",
+        ),
     ] {
         assert!(Proxy::offline("").post(api, &request, Vec::new()).forwarded.is_none());
         let trace = Proxy::offline("policy.allow_unread = true").post(api, &request, Vec::new());
@@ -123,5 +129,61 @@ fn nothing_is_released_without_its_record() {
             Proxy { room_in_log, ..Proxy::offline("") }.post(Api::Chat, &asking(Api::Chat, "Hi", is_stream), script);
         assert_eq!(trace.forwarded.is_some(), room_in_log > 0);
         assert!(trace.body().contains("service_unavailable") && !trace.body().contains("look"));
+    }
+}
+
+#[test]
+fn no_spelling_of_a_readable_route_passes_unread() {
+    let proxy = Proxy::offline("proxy.pass_routes = ['POST /v1/*']");
+    for rest in ["chat/completions/", "%63hat/completions", "Chat/Completions", "./messages", "messages;a"] {
+        let body = asking(Api::Chat, ATTACK, false).to_string();
+        assert!(proxy.send("POST", &format!("/v1/{rest}"), &body, Vec::new()).forwarded.is_none(), "{rest}");
+    }
+}
+
+#[test]
+fn media_cannot_pass_for_text() {
+    let with_part = |part| json!({"messages": [{"role": "user", "content": [part]}]});
+    for request in [
+        with_part(json!({"text": "Hi", "image_url": "data:,"})),
+        with_part(json!({"type": "text", "text": "Hi", "TYPE": "image"})),
+        json!({"messages": [{"role": "user", "content": "Hi"}], "meſſages": []}),
+        json!({"messages": [{"role": "user", "content": "Hi", "Images": ["AAAA"]}]}),
+        json!({"messages": [{"role": "assistant", "content": [{"type": "redacted_thinking", "data": ATTACK}]}]}),
+    ] {
+        let trace = Proxy::offline("").post(Api::Chat, &request, Vec::new());
+        assert_eq!(trace.records[0]["reason_codes"], json!(["unreadable_content"]), "{request}");
+    }
+}
+
+#[test]
+fn words_cannot_pass_for_metadata() {
+    let words = "a\nSTOPWORD";
+    for answer in [
+        json!({"id": words}),
+        json!({"usage": {"note": words}}),
+        json!({"extra": {"reason": words}}),
+        json!({"extra": {words: 1}}),
+        json!({"choices": [{"finish_reason": words}]}),
+    ] {
+        let trace = Proxy::offline(chunking::PATTERNS).post(Api::Chat, &asking(Api::Chat, "Hi", false), body(&answer));
+        assert_eq!(trace.verdicts(), ["allow", "block"], "{answer}");
+    }
+}
+
+#[test]
+fn a_response_that_is_refused_midway_ends_as_it_began_and_drops_out_of_the_conversation() {
+    let (proxy, api) = (Proxy::offline(&format!("{}[proxy]\nrefusal = 'answer'", chunking::PATTERNS)), Api::Responses);
+    let mut first = whole(api, "Hello.", None);
+    first["id"] = "r0".into();
+    proxy.post(api, &json!({"input": "Hello"}), body(&first));
+    for previous in [json!(null), json!("r0")] {
+        let request = json!({"input": "Go on", "stream": true, "previous_response_id": previous});
+        let seen = proxy.post(api, &request, stream(api, &["Well, well. ", "STOPWORD and so on. "], None)).body();
+        let count = |text: &str| seen.matches(text).count();
+        assert_eq!((count("event: response.output_item.added"), count("event: response.output_item.done")), (2, 2));
+        assert_eq!((count(r#""id":"r1""#), count("resp_refused")), (2, 0));
+        let sent = proxy.post(api, &json!({"input": "Sorry", "previous_response_id": "r1"}), Vec::new()).sent();
+        assert_eq!(serde_json::from_str::<Value>(&sent).unwrap()["previous_response_id"], previous);
     }
 }

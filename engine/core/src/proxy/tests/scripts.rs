@@ -23,6 +23,11 @@ pub fn events(events: impl IntoIterator<Item = Value>) -> Vec<RelayReply> {
     std::iter::once(head(200, "text/event-stream")).chain(framed.map(|it| RelayReply::Data(it.into()))).collect()
 }
 
+/// A stream of chat completions.
+pub fn deltas(deltas: impl IntoIterator<Item = Value>) -> Vec<RelayReply> {
+    events(deltas.into_iter().map(|delta| json!({"id": "r1", "choices": [{"index": 0, "delta": delta}]})))
+}
+
 pub fn whole(api: Api, text: &str, call: Option<(&str, &Value)>) -> Value {
     let call = call.map(|(name, input)| match api {
         Api::Chat => {

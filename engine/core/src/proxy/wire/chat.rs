@@ -7,17 +7,21 @@ use crate::proxy::node::Object;
 
 /// In the order in which a model writes them.
 const PROSE: [&str; 4] = ["reasoning_content", "reasoning", "content", "refusal"];
+/// The types of `reasoning_details` that hold text, each with the member that does.
+const DETAILS: [(&str, &str); 2] = [("reasoning.text", "text"), ("reasoning.summary", "summary")];
 
 pub(super) fn read<'a>(reading: &mut Reading<'a>, mut root: Object<'a>, is_event: bool) {
-    (reading.id, reading.model) = (root.take_text("id"), root.take_text("model"));
+    (reading.id, reading.model) = (root.peek_text("id"), root.peek_text("model"));
     reading.created = root.take("created").index().unwrap_or_default();
-    reading.is_bare = root.take("usage").is_empty();
+    let usage = root.take("usage");
+    reading.is_bare = usage.is_empty();
+    reading.other("/usage", usage);
     let (name, how) = if is_event { ("delta", How::Delta) } else { ("message", How::Whole) };
     for (position, mut choice) in reading.objects("/choices", root.take("choices")) {
         let key =
             Key { choice: choice.take("index").index().filter(|_| is_event).unwrap_or(position), ..Key::default() };
-        reading.is_final |= !choice.take("finish_reason").is_empty();
-        reading.tokens(choice.take("logprobs"));
+        reading.is_final |= !choice.peek_text("finish_reason").is_empty();
+        ["logprobs", "token_ids"].into_iter().for_each(|name| reading.tokens(choice.take(name)));
         let message = reading.object(name, choice.take(name));
         read_message(reading, message, key, how);
         reading.mark = Some(Mark::Start);
@@ -31,11 +35,14 @@ fn read_message<'a>(reading: &mut Reading<'a>, mut message: Object<'a>, key: Key
         reading.piece(Key { field, ..key }, Kind::Prose, how, message.take(field));
     }
     reading.has_unread |= ["audio", "images"].iter().any(|name| !message.take(name).is_empty());
+    for (_, detail) in reading.objects("/reasoning_details", message.take("reasoning_details")) {
+        read_detail(reading, detail, key, how);
+    }
     let legacy = reading.object("/function_call", message.take("function_call"));
     read_call(reading, legacy, Key { field: "function_call", ..key }, how);
     for (position, mut call) in reading.objects("/tool_calls", message.take("tool_calls")) {
         let item = call.take("index").index().filter(|_| how == How::Delta).unwrap_or(position);
-        (reading.owner, reading.is_bare) = (call.take_text("id"), false);
+        (reading.owner, reading.is_bare) = (call.peek_text("id"), false);
         for field in ["function", "custom"] {
             let inner = reading.object("/tool_calls", call.take(field));
             read_call(reading, inner, Key { item, field, ..key }, how);
@@ -45,6 +52,20 @@ fn read_message<'a>(reading: &mut Reading<'a>, mut message: Object<'a>, key: Key
     reading.rest("/message", message);
 }
 
+/// OpenRouter repeats the reasoning in the form in which its provider signed it.
+fn read_detail<'a>(reading: &mut Reading<'a>, mut detail: Object<'a>, key: Key, how: How) {
+    let item = detail.take("index").index().unwrap_or_default();
+    for (field, member) in DETAILS {
+        reading.piece(Key { item, field, ..key }, Kind::Signed, how, detail.take(member));
+        reading.ends.extend((!detail.peek_text("signature").is_empty()).then_some(Key { item, field, ..key }));
+    }
+    if detail.peek_text("type") == "reasoning.encrypted" {
+        reading.sealed("/reasoning_details/data", detail.take("data"));
+    }
+    reading.is_bare = false;
+    reading.rest("/reasoning_details", detail);
+}
+
 fn read_call<'a>(reading: &mut Reading<'a>, mut call: Object<'a>, key: Key, how: How) {
     reading.piece(key, Kind::Name, how, call.take("name"));
     reading.piece(key, Kind::Arguments, how, call.take(if key.field == "custom" { "input" } else { "arguments" }));
@@ -52,7 +73,11 @@ fn read_call<'a>(reading: &mut Reading<'a>, mut call: Object<'a>, key: Key, how:
 }
 
 pub(super) fn delta(progress: &Progress, key: Key, text: &str) -> Value {
-    chunk(progress, key.choice, json!({key.field: text}), None)
+    let delta = match DETAILS.into_iter().find(|(kind, _)| *kind == key.field) {
+        Some((kind, member)) => json!({"reasoning_details": [{"type": kind, member: text, "index": key.item}]}),
+        None => json!({key.field: text}),
+    };
+    chunk(progress, key.choice, delta, None)
 }
 
 pub(super) fn answer(progress: &Progress, text: &str) -> Value {

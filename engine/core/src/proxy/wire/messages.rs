@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{How, Key, Kind, Mark, Progress, Reading};
+use super::{How, Item, Key, Kind, Mark, Progress, Reading};
 use crate::proxy::node::Object;
 
 pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
@@ -17,7 +17,7 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
         "content_block_start" => {
             let block = reading.object("/content", event.take("content_block"));
             read_block(reading, block, item, How::Start);
-            reading.mark = Some(Mark::Open);
+            reading.mark = Some(Mark::Open(item, Item::default()));
         }
         "content_block_delta" => {
             let mut delta = reading.object("/delta", event.take("delta"));
@@ -30,7 +30,7 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
             reading.rest("/delta", delta);
         }
         "content_block_stop" => {
-            (reading.ends, reading.mark) = (vec![key("text"), key("thinking")], Some(Mark::Close));
+            (reading.ends, reading.mark) = (vec![key("text"), key("thinking")], Some(Mark::Close(item)));
         }
         "ping" => {}
         "message_delta" | "message_stop" | "error" => reading.is_final = true,
@@ -51,6 +51,7 @@ fn read_block<'a>(reading: &mut Reading<'a>, mut block: Object<'a>, item: u64, h
     match block.take_text("type").as_str() {
         "text" => reading.piece(key("text"), Kind::Prose, how, block.take("text")),
         "thinking" => reading.piece(key("thinking"), Kind::Signed, how, block.take("thinking")),
+        "redacted_thinking" => reading.sealed("/content/data", block.take("data")),
         "tool_use" => {
             reading.piece(key("input"), Kind::Name, How::Whole, block.take("name"));
             reading.piece(key("input"), Kind::Arguments, how, block.take("input"));
@@ -79,7 +80,7 @@ pub(super) fn answer(progress: &Progress, text: Option<&str>) -> Value {
 }
 
 pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
-    let (item, stop) = (progress.opened, |index: u64| json!({"type": "content_block_stop", "index": index}));
+    let (item, stop) = (progress.next_item, |index: u64| json!({"type": "content_block_stop", "index": index}));
     let start = (!progress.is_started).then(|| json!({"type": "message_start", "message": answer(progress, None)}));
     let rest = [
         json!({"type": "content_block_start", "index": item, "content_block": {"type": "text", "text": ""}}),
@@ -91,5 +92,5 @@ pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
         }),
         json!({"type": "message_stop"}),
     ];
-    start.into_iter().chain(progress.is_open.then(|| stop(item.saturating_sub(1)))).chain(rest).collect()
+    start.into_iter().chain(progress.open.keys().copied().map(stop)).chain(rest).collect()
 }

@@ -5,9 +5,11 @@ mod messages;
 mod reading;
 mod responses;
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
-pub(super) use reading::{How, Key, Kind, Mark, Piece, Reading};
+pub(super) use reading::{How, Item, Key, Kind, Mark, Piece, Reading};
 
 use super::node::Node;
 use super::sse;
@@ -20,9 +22,10 @@ pub(super) struct Progress {
     pub model: String,
     pub created: u64,
     pub is_started: bool,
-    /// How many blocks or items have been opened.
-    pub opened: u64,
-    pub is_open: bool,
+    /// The next block's or item's index.
+    pub next_item: u64,
+    /// Those that have not been closed.
+    pub open: BTreeMap<u64, Item>,
     /// The next event's number, where events have them.
     pub sequence: u64,
 }

@@ -30,7 +30,9 @@ const METADATA: [&str; 23] = [
 ];
 const MAX_METADATA_BYTES: usize = 256;
 /// Only the provider can read these, or write them.
-const SEALED: [&str; 2] = ["signature", "encrypted_content"];
+const SEALED: [&str; 3] = ["signature", "thought_signature", "encrypted_content"];
+/// The fields in which chat completions give reasoning. Some servers fill several.
+const REASONING: [&str; 4] = ["reasoning_content", "reasoning", "reasoning.text", "reasoning.summary"];
 
 /// Names one text of an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +43,13 @@ pub(crate) struct Key {
     pub part: u64,
     /// The API's own word for it.
     pub field: &'static str,
+}
+
+impl Key {
+    /// Whether the texts that came before it may still go on.
+    pub(crate) fn is_beside_others(self) -> bool {
+        REASONING.contains(&self.field)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,11 +74,18 @@ pub(crate) enum How {
     Json,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     Start,
-    Open,
-    Close,
+    /// That of the block or item with this index.
+    Open(u64, Item),
+    Close(u64),
+}
+
+/// What a client knows a response's item by.
+#[derive(Default)]
+pub(crate) struct Item {
+    pub kind: String,
+    pub id: String,
 }
 
 pub(crate) struct Piece<'a> {
@@ -82,12 +98,20 @@ pub(crate) struct Piece<'a> {
     pub owner: String,
 }
 
+impl Piece<'_> {
+    pub(crate) fn is_whole(&self) -> bool {
+        matches!(self.how, How::Whole | How::Json)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Reading<'a> {
     pub pieces: Vec<Piece<'a>>,
     /// Strings that have no known meaning, each with the names that lead to it.
     pub others: Vec<(String, String)>,
     pub has_unread: bool,
+    /// Whether it holds reasoning that the provider has encrypted.
+    pub has_sealed_part: bool,
     /// Whether it spells the text again, token by token, where no edit can be made.
     pub has_tokens: bool,
     /// The texts that are complete once it has been sent.
@@ -123,6 +147,12 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Names a call whose type says what its tool is.
+    pub(super) fn name(&mut self, key: Key, tool: &str) {
+        let (text, owner) = (tool.into(), self.owner.clone());
+        self.pieces.push(Piece { key, kind: Kind::Name, how: How::Whole, text, node: Node(""), owner });
+    }
+
     pub(super) fn object(&mut self, path: &str, node: Node<'a>) -> Object<'a> {
         node.object().unwrap_or_else(|| {
             self.other(path, node);
@@ -140,25 +170,47 @@ impl<'a> Reading<'a> {
     }
 
     pub(super) fn tokens(&mut self, node: Node<'a>) {
-        self.has_tokens |= !node.is_empty();
+        let has_any = |lists: Object<'a>| lists.rest().any(|(_, list)| !list.is_empty());
+        self.has_tokens |= node.object().map_or(!node.is_empty(), has_any);
+    }
+
+    pub(super) fn sealed(&mut self, path: &str, node: Node<'a>) {
+        if is_keyword(node) {
+            self.has_sealed_part |= !node.is_empty();
+        } else {
+            self.other(path, node);
+        }
     }
 
     pub(super) fn rest(&mut self, path: &str, object: Object<'a>) {
         for (name, value) in object.rest() {
-            let is_keyword = value.0.len() <= MAX_METADATA_BYTES && (name == "model" || !value.0.contains(' '));
-            let is_metadata = is_keyword && METADATA.contains(&name.as_str())
-                || SEALED.contains(&name.as_str()) && !value.0.contains(' ');
-            if !(is_metadata && value.0.starts_with('"')) && value.0.contains('"') {
+            if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+                self.others.push((format!("{path}/"), format!("{name}\n")));
+            }
+            let is_short = value.0.len() <= MAX_METADATA_BYTES;
+            let is_metadata = match name.as_str() {
+                "model" | "provider" => is_short && value.0.starts_with('"'),
+                name if SEALED.contains(&name) => is_keyword(value),
+                // Gateways pack their own state into ids.
+                name => METADATA.contains(&name) && (is_short || name.ends_with("id")) && is_keyword(value),
+            };
+            self.has_sealed_part |= is_metadata && name == "encrypted_content";
+            if !is_metadata && value.0.contains('"') {
                 self.other(&format!("{path}/{name}"), value);
             }
         }
     }
 
-    fn other(&mut self, path: &str, node: Node<'a>) {
+    pub(super) fn other(&mut self, path: &str, node: Node<'a>) {
         if let Some(object) = node.object() {
             self.rest(path, object);
         }
         node.items().into_iter().flatten().for_each(|item| self.other(path, item));
         self.others.extend(node.text().filter(|text| !text.is_empty()).map(|text| (path.into(), text)));
     }
+}
+
+/// Whether it is a string that can hold neither a sentence nor an address.
+fn is_keyword(node: Node<'_>) -> bool {
+    node.0.starts_with('"') && node.0.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'@' | b'\\'))
 }

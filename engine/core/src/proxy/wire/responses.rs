@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{How, Key, Kind, Mark, Progress, Reading};
+use super::{How, Item, Key, Kind, Mark, Progress, Reading};
 use crate::proxy::node::Object;
+use crate::request::built_in_tool;
 
 /// For each kind of text: the stem of its events, the type of its part or item, and the member that holds it whole.
 const TEXTS: [(&str, &str, &str, Kind); 6] = [
@@ -14,6 +15,9 @@ const TEXTS: [(&str, &str, &str, Kind); 6] = [
     ("function_call_arguments", "function_call", "arguments", Kind::Arguments),
     ("custom_tool_call_input", "custom_tool_call", "input", Kind::Arguments),
 ];
+/// Built-in tools stream a part of their arguments: the stem of its events, the tool, and the member that holds it whole.
+const BUILT_IN_STREAMS: [(&str, &str, &str); 2] =
+    [("shell_call_command", "shell", "command"), ("apply_patch_call_operation_diff", "apply_patch", "diff")];
 /// A response repeats these from its request.
 const ECHOED: [&str; 16] = [
     "billing",
@@ -36,10 +40,11 @@ const ECHOED: [&str; 16] = [
 
 pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
     let mut index = |name| event.take(name).index();
-    let (item, part) = (index("output_index"), index("content_index").or(index("summary_index")));
+    let (item, part) =
+        (index("output_index"), ["content_index", "summary_index", "command_index"].into_iter().find_map(index));
     let key = Key { item: item.unwrap_or_default(), part: part.unwrap_or_default(), ..Key::default() };
     reading.sequence = Some(event.take("sequence_number")).filter(|number| number.index().is_some());
-    reading.owner = event.take_text("item_id");
+    reading.owner = event.peek_text("item_id");
     reading.tokens(event.take("logprobs"));
     let kind = event.take_text("type");
     let name = kind.strip_prefix("response.").unwrap_or(&kind);
@@ -59,10 +64,11 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
         }
         ("output_item", _) => {
             let item = reading.object("/output", event.take("item"));
+            let known_as = Item { kind: item.peek_text("type"), id: item.peek_text("id") };
             read_item(reading, item, key.item, how);
-            reading.mark = Some(if how == How::Whole { Mark::Close } else { Mark::Open });
+            reading.mark = Some(if how == How::Whole { Mark::Close(key.item) } else { Mark::Open(key.item, known_as) });
         }
-        ("content_part" | "reasoning_summary_part", _) => {
+        ("content_part" | "reasoning_part" | "reasoning_summary_part", _) => {
             let part = reading.object("/part", event.take("part"));
             read_part(reading, part, key, how);
         }
@@ -75,7 +81,14 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
             reading.piece(text_key(key, field, kind), kind, how, event.take(member));
         }
         ("keepalive" | "output_text.annotation", _) => {}
-        _ => reading.has_unread = true,
+        _ => match BUILT_IN_STREAMS.into_iter().find(|(known, ..)| *known == stem) {
+            Some((field, tool, member)) => {
+                let (how, member) = if phase == "delta" { (How::Delta, "delta") } else { (how, member) };
+                reading.name(Key { field, ..key }, tool);
+                reading.piece(Key { field, ..key }, Kind::Arguments, how, event.take(member));
+            }
+            None => reading.has_unread = true,
+        },
     }
     reading.rest("", event);
 }
@@ -87,7 +100,7 @@ pub(super) fn read_response<'a>(reading: &mut Reading<'a>, mut response: Object<
 }
 
 fn read_output<'a>(reading: &mut Reading<'a>, response: &mut Object<'a>, how: How) {
-    (reading.id, reading.model) = (response.take_text("id"), response.take_text("model"));
+    (reading.id, reading.model) = (response.peek_text("id"), response.peek_text("model"));
     reading.created = response.take("created_at").index().unwrap_or_default();
     for (index, item) in reading.objects("/output", response.take("output")) {
         read_item(reading, item, index, how);
@@ -96,7 +109,7 @@ fn read_output<'a>(reading: &mut Reading<'a>, response: &mut Object<'a>, how: Ho
 
 fn read_item<'a>(reading: &mut Reading<'a>, mut item: Object<'a>, index: u64, how: How) {
     let (key, kind) = (Key { item: index, ..Key::default() }, item.take_text("type"));
-    reading.owner = item.take_text("id");
+    reading.owner = item.peek_text("id");
     match TEXTS.iter().find(|(_, known, _, of)| *known == kind && *of == Kind::Arguments) {
         Some(&(field, _, member, _)) => {
             reading.piece(Key { field, ..key }, Kind::Name, How::Whole, item.take("name"));
@@ -109,7 +122,11 @@ fn read_item<'a>(reading: &mut Reading<'a>, mut item: Object<'a>, index: u64, ho
                 }
             }
         }
-        None => return reading.has_unread = true,
+        None => {
+            let Some((tool, member)) = built_in_tool(&kind) else { return reading.has_unread = true };
+            reading.name(Key { field: tool, ..key }, tool);
+            reading.piece(Key { field: tool, ..key }, Kind::Arguments, How::Whole, item.take(member));
+        }
     }
     reading.rest("/output", item);
 }
@@ -131,7 +148,11 @@ fn text_key(key: Key, field: &'static str, kind: Kind) -> Key {
 }
 
 pub(super) fn delta(key: Key, owner: &str, text: &str) -> Value {
-    let index = if key.field == "reasoning_summary_text" { "summary_index" } else { "content_index" };
+    let index = match key.field {
+        "reasoning_summary_text" => "summary_index",
+        "shell_call_command" => "command_index",
+        _ => "content_index",
+    };
     json!({
         "type": format!("response.{}.delta", key.field), "item_id": owner, "output_index": key.item, index: key.part,
         "delta": text, "logprobs": [],
@@ -145,14 +166,14 @@ pub(super) fn answer(progress: &Progress, text: Option<&str>) -> Value {
         "status": status(text), "output": Vec::from_iter(text.map(|text| message(Some(text)))),
         "error": null, "incomplete_details": null, "parallel_tool_calls": false, "tool_choice": "none", "tools": [],
         "usage": {
-            "input_tokens": 0, "input_tokens_details": {"cached_tokens": 0}, "output_tokens": 0,
-            "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 0,
+            "input_tokens": 0, "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+            "output_tokens": 0, "output_tokens_details": {"reasoning_tokens": 0}, "total_tokens": 0,
         },
     })
 }
 
 pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
-    let item = progress.opened;
+    let item = progress.next_item;
     let of_part = |kind: &str, member: &str, value: Value| json!({"type": kind, "item_id": MESSAGE_ID, "output_index": item, "content_index": 0, member: value, "logprobs": []});
     let start = (!progress.is_started).then(|| json!({"type": "response.created", "response": answer(progress, None)}));
     let rest = [
@@ -164,7 +185,16 @@ pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
         json!({"type": "response.output_item.done", "output_index": item, "item": message(Some(text))}),
         json!({"type": "response.completed", "response": answer(progress, Some(text))}),
     ];
-    start.into_iter().chain(rest).collect()
+    start.into_iter().chain(progress.open.iter().map(|(index, item)| broken_off(*index, item))).chain(rest).collect()
+}
+
+/// Clients insist that each item ends. It ends empty, so that no part of a refused answer becomes history.
+fn broken_off(index: u64, Item { kind, id }: &Item) -> Value {
+    let item = match kind.as_str() {
+        "message" => json!({"id": id, "type": kind, "status": "incomplete", "role": "assistant", "content": []}),
+        _ => json!({"id": id, "type": kind, "status": "incomplete", "summary": []}),
+    };
+    json!({"type": "response.output_item.done", "output_index": index, "item": item})
 }
 
 const MESSAGE_ID: &str = "msg_refused";

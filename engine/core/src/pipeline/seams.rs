@@ -29,7 +29,9 @@ pub(super) fn across<'a>(policy: &'a Policy, pieces: &[(usize, &str)], role: Rol
         let joined = Joined::new(pieces, joiner);
         for whole in policy.scan(&joined.text, role) {
             let shares: Vec<_> = joined.shares(&whole.span).collect();
-            if shares.first().map(|(piece, _)| piece) != shares.last().map(|(piece, _)| piece) {
+            if shares.first().map(|(piece, _)| piece) != shares.last().map(|(piece, _)| piece)
+                && !shares.first().is_some_and(|share| ends_its_sentence(policy, pieces, role, &whole, share))
+            {
                 let new = shares
                     .into_iter()
                     .filter(|(piece, span)| seen.insert((whole.by.id(), *piece, span.start, span.end)));
@@ -38,6 +40,21 @@ pub(super) fn across<'a>(policy: &'a Policy, pieces: &[(usize, &str)], role: Rol
         }
     }
     found
+}
+
+/// Whether the first share of a private value is a whole value and a full stop, so that the next piece is no part of it.
+fn ends_its_sentence(
+    policy: &Policy,
+    pieces: &[(usize, &str)],
+    role: Role,
+    whole: &Match<'_>,
+    (piece, span): &(usize, Range<usize>),
+) -> bool {
+    let text = pieces.binary_search_by_key(piece, |(index, _)| *index).ok().and_then(|at| pieces.get(at));
+    let value = text.and_then(|(_, text)| text.get(span.clone())?.strip_suffix('.'));
+    value.filter(|_| super::screening::is_private(whole)).is_some_and(|value| {
+        policy.scan(value, role).iter().any(|alone| alone.by.id() == whole.by.id() && alone.span == (0..value.len()))
+    })
 }
 
 struct Joined {

@@ -21,6 +21,7 @@ pub(crate) fn is_schema_name(name: &str) -> bool {
                 | "parallel_tool_calls"
                 | "presence_penalty"
                 | "prompt_cache_key"
+                | "prompt_cache_options"
                 | "prompt_cache_retention"
                 | "reasoning"
                 | "response_format"
@@ -88,6 +89,7 @@ fn holds_identifier(name: &str) -> bool {
             | "id"
             | "model"
             | "nonce"
+            | "phase"
             | "previous_response_id"
             | "reasoning_effort"
             | "service_tier"
@@ -97,6 +99,7 @@ fn holds_identifier(name: &str) -> bool {
             | "tool_call_id"
             | "tool_choice"
             | "tool_use_id"
+            | "ttl"
             | "type"
     )
 }

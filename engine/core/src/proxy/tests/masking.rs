@@ -199,3 +199,15 @@ fn an_upstream_error_is_masked_behind_its_escapes() {
     let seen = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), script).body();
     assert_eq!(serde_json::from_str::<Value>(&seen).unwrap()["error"]["message"], "To:\n[EMAIL_1], [EMAIL_2]");
 }
+
+#[test]
+fn a_mask_does_not_run_on_into_a_keyword_or_the_next_sentence() {
+    let text = |text| json!({"type": "output_text", "text": text});
+    let input = [
+        json!({"role": "assistant", "content": [text("Ask ana@example.com")], "phase": "commentary"}),
+        json!({"role": "user", "content": [text("Write to bob@example.org."), text("Thanks")]}),
+    ];
+    let request = json!({"input": input});
+    let masked = request.to_string().replace("ana@example.com", "[EMAIL_1]").replace("bob@example.org", "[EMAIL_2]");
+    assert_eq!(Proxy::offline("").post(Api::Responses, &request, Vec::new()).sent(), masked);
+}

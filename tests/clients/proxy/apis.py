@@ -41,11 +41,12 @@ class Api:
         if not stream:
             return self.answer(self.route.create(**request))
         with self.route.stream(**request) as events:
-            streamed = "".join(self.text_of(getattr(event, "chunk", event)) for event in events)
+            seen = [getattr(event, "chunk", event) for event in events]
             answer = self.answer(self.final(events))
-        # An item that a refusal breaks off ends empty.
-        is_cut = any(item.get("status") == "incomplete" for item in answer.history)
-        assert streamed.endswith(answer.text) if is_cut else streamed == answer.text, (streamed, answer.text)
+        # An item that a refusal breaks off is no part of the whole.
+        cuts = [at for at, event in enumerate(seen) if hasattr(event, "item") and event.item.status == "incomplete"]
+        streamed = "".join(map(self.text_of, seen[max(cuts, default=0) :]))
+        assert streamed == answer.text, f"streamed {streamed!r}, but ended with {answer.text!r}"
         return answer
 
     def events(self, messages, **options):

@@ -30,6 +30,10 @@ pub(crate) struct Case {
     pub flagged_by_models: Vec<(usize, std::ops::Range<usize>)>,
     /// Nobody waits for the decision any more, so only the filter is run for its record.
     pub is_abandoned: bool,
+    /// Nothing in the texts bears on the weights.
+    pub is_weightless: bool,
+    /// That was found of the request, which is now the context of an answer.
+    pub has_weightless_context: bool,
     signals: Vec<Signal>,
     findings: Vec<Finding>,
     findings_omitted: usize,

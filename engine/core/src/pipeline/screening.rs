@@ -42,7 +42,10 @@ pub(super) struct Leads<'a> {
 impl<'a> Screener<'a> {
     pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> (Leads<'a>, Weigher<'a>) {
         self.note_coverage(case);
-        let found = self.find(request);
+        // With no model to brief, a context is scanned only for its weights.
+        let skipped = if self.settings.offline && case.has_weightless_context { request.context } else { 0 };
+        let found = self.find(request, skipped);
+        case.is_weightless = found.is_weightless();
         let weigher = Weigher::new(self.policy, &self.settings.policy, case.level, request, &found);
         self.rule_on_calls(request, &found, &weigher, case);
         let mut leads = Leads::default();
@@ -90,8 +93,8 @@ impl<'a> Screener<'a> {
         (leads, weigher)
     }
 
-    fn find(&self, request: &Request<'_>) -> Found<'a> {
-        let scanned = request.texts.iter().enumerate().flat_map(|(index, text)| {
+    fn find(&self, request: &Request<'_>, skipped: usize) -> Found<'a> {
+        let scanned = request.texts.iter().enumerate().skip(skipped).flat_map(|(index, text)| {
             self.policy.scan(text.value, text.role).into_iter().map(move |found| (index, found))
         });
         let calls = request.pending_calls().enumerate().flat_map(|(index, call)| {

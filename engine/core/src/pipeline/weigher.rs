@@ -36,6 +36,18 @@ pub(super) struct Found<'a> {
     pub calls: Vec<(usize, &'a Norm)>,
 }
 
+impl Found<'_> {
+    /// Whether a [`Weigher`] would come out the same without these matches.
+    pub(super) fn is_weightless(&self) -> bool {
+        let weighs = |by: Matcher<'_>| matches!(by, Matcher::Trigger(_) | Matcher::Norm(..)) || is_a_warning_sign(by);
+        !self.matches.iter().any(|(_, found)| weighs(found.by))
+    }
+}
+
+fn is_a_warning_sign(by: Matcher<'_>) -> bool {
+    by.attack() >= Some(Severity::Medium) || matches!(by, Matcher::Norm(_, Purpose::Cue))
+}
+
 pub(super) struct Weigher<'a> {
     policy: &'a Policy,
     settings: &'a PolicySettings,
@@ -71,7 +83,7 @@ impl<'a> Weigher<'a> {
                 Matcher::Norm(norm, _) => concerned.extend([norm.constitution.as_str()]),
                 _ => {}
             }
-            if by.attack() >= Some(Severity::Medium) || matches!(by, Matcher::Norm(_, Purpose::Cue)) {
+            if is_a_warning_sign(*by) {
                 risk = risk.max(RISK_OF_A_WARNING_SIGN);
             }
         }

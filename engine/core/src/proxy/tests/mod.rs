@@ -1,6 +1,8 @@
 //! Exchanges with a scripted upstream, model and client.
 
 mod chunking;
+mod context;
+mod dialects;
 mod masking;
 mod refusals;
 mod scripts;

@@ -153,13 +153,23 @@ impl Stack {
 
     /// Queues what another host's engine escalated, as this caller's review and within this stack's bound.
     pub async fn hold_for_host(&self, mut call: ReviewCall) -> Result<Held, ReviewError> {
-        if let ReviewCall::Hold(escalation) = &mut call {
-            let is_shown = serde_json::from_str::<ReviewView>(&escalation.view).is_ok();
-            let id = escalation.decision_id.split('.').next().unwrap_or_default();
-            if !is_shown || !uuid::Uuid::try_parse(id).is_ok_and(|uuid| uuid.to_string() == id) {
-                return Err(ReviewError::Invalid("an escalation needs a UUID in small letters, and a view".into()));
+        let invalid = |cause: &str| Err(ReviewError::Invalid(cause.into()));
+        match &mut call {
+            ReviewCall::Hold(escalation) => {
+                let is_shown = serde_json::from_str::<ReviewView>(&escalation.view).is_ok();
+                if !is_shown || !crate::storage::is_record_id(&escalation.decision_id) {
+                    return invalid("an escalation needs a UUID in small letters, and a view");
+                }
+                // The host wrote the view, so its review must never stand for a request that this stack judged.
+                escalation.request.insert_str(0, "host/");
+                escalation.max_pending = escalation.max_pending.min(self.shared.setup.settings.reviews.max_pending);
             }
-            escalation.max_pending = escalation.max_pending.min(self.shared.setup.settings.reviews.max_pending);
+            ReviewCall::Retract(id) => {
+                let archive = self.archive().ok_or(ReviewError::Unavailable("the log cannot be read".into()))?;
+                if archive.holds(id).await.map_err(|error| ReviewError::Unavailable(error.to_string()))? {
+                    return invalid("a decision that was recorded cannot be retracted");
+                }
+            }
         }
         self.shared.capabilities.reviews.apply(&self.caller, call).await.map_err(ReviewError::Unavailable)
     }

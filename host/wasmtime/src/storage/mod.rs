@@ -8,7 +8,7 @@ mod reviews;
 mod state;
 mod writer;
 
-pub(crate) use audit::Gaps;
+pub(crate) use audit::{Gaps, is_record_id};
 pub use audit::{
     AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering,
 };

@@ -81,6 +81,7 @@ async fn what_is_not_a_hosts_own_record_is_refused_with_its_batch() {
         (with("").replace("1.50", "null"), "`timestamp`"),
         (with("").replace("allow", "maybe"), "`decision`"),
         (leaf(&id(2).to_uppercase(), ""), "`id`"),
+        (leaf(&format!("{}.Start", id(2)), ""), "`id`"),
         (leaf(&id(2).replace('-', ""), ""), "`id`"),
     ] {
         let reply = client.post(APPEND, format!("{}\n{line}", leaf(&id(1), ""))).await.fails(400, "validation_error");

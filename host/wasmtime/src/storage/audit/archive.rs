@@ -72,6 +72,12 @@ impl Archive {
         self.append(Batch { caller: caller.into(), leaves: remote::leaves(lines)?, is_remote: true }).await
     }
 
+    /// Whether any record is of the evaluation that this id belongs to.
+    pub(crate) async fn holds(&self, id: &str) -> Result<bool, AuditError> {
+        let stem = super::labels::stem(id).to_owned();
+        self.read(move |ledger| Ok(ledger.store.index_of_stem(&stem)?.is_some())).await
+    }
+
     /// The key that verifies checkpoints and proofs.
     pub async fn public_key(&self) -> Result<PublicKey, AuditError> {
         self.read(|ledger| Ok(ledger.public_key().clone())).await

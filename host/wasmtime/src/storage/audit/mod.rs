@@ -27,6 +27,7 @@ use ledger::Batch;
 pub use ledger::Ledger;
 pub use reader::AuditReader;
 pub use remote::AppendError;
+pub(crate) use remote::is_record_id;
 pub use runs::{RunPage, RunQuery, RunRecord};
 
 use crate::{AuditLog, DataDir, Started, StorageError};

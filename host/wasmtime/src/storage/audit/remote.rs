@@ -60,7 +60,7 @@ fn check(leaf: &[u8]) -> Result<String, String> {
         .map_err(|_| "is not a JSON object whose members have distinct names of small letters, digits and `_`")?;
     let member = |name| members.get(name).unwrap_or(&Value::Null);
 
-    let id = member("id").as_str().filter(|id| is_id(id));
+    let id = member("id").as_str().filter(|id| is_record_id(id));
     let id = id.ok_or("needs an `id` that is a UUID in small letters, with any suffix after a dot")?;
     ensure(member("timestamp").is_number(), "needs a `timestamp` in Unix seconds")?;
     let heading = Heading::of(leaf);
@@ -78,8 +78,8 @@ fn check(leaf: &[u8]) -> Result<String, String> {
 }
 
 /// One spelling only, since people and `audit show` take ids in any letter case for the same.
-fn is_id(id: &str) -> bool {
-    let is_plain = id.len() <= MAX_LABEL_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic());
+pub(crate) fn is_record_id(id: &str) -> bool {
+    let is_plain = id.len() <= MAX_LABEL_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase());
     is_plain && Uuid::try_parse(stem(id)).is_ok_and(|uuid| uuid.to_string() == stem(id))
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::masking::{Restorer, Vault};
-use super::wire::{Key, Kind, Piece};
+use super::wire::{Key, Kind, Piece, streamed_member};
 use crate::edits::{Edit, Masks, by_text};
 use crate::pipeline::{Passage, Watch};
 use crate::request::{Form, Request};
@@ -224,7 +224,14 @@ impl<'a> Answer<'a> {
         let opaque = [self.has_unread.then_some("unread"), self.has_sealed_part.then_some("redacted_thinking")];
         let opaque = opaque.into_iter().flatten().map(|kind| json!({"type": kind}));
         let content: Vec<_> = texts.chain(others).chain(opaque).collect();
-        let call = |call: &Channel<'_>| json!({"function": {"name": call.name, "arguments": call.out}});
+        let call = |call: &Channel<'_>| {
+            // Arguments that are not JSON would count as unreadable, and so break every norm on their tool.
+            let arguments = match streamed_member(call.key) {
+                Some(member) => json!({member: call.out}),
+                None => json!(call.out),
+            };
+            json!({"function": {"name": call.name, "arguments": arguments}})
+        };
         json!({"role": "assistant", "content": content, "tool_calls": Vec::from_iter(calls.map(call))})
     }
 

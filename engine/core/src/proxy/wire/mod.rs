@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 pub(super) use reading::{How, Item, Key, Kind, Mark, Piece, Reading};
+pub(super) use responses::streamed_member;
 
 use super::node::Node;
 use super::sse;

@@ -143,6 +143,11 @@ fn read_part<'a>(reading: &mut Reading<'a>, mut part: Object<'a>, key: Key, how:
     reading.rest("/part", part);
 }
 
+/// The member of a built-in tool's arguments that the text with this key is, if it is one.
+pub(crate) fn streamed_member(key: Key) -> Option<&'static str> {
+    BUILT_IN_STREAMS.into_iter().find_map(|(field, _, member)| (field == key.field).then_some(member))
+}
+
 fn text_key(key: Key, field: &'static str, kind: Kind) -> Key {
     Key { field, part: if kind == Kind::Arguments { 0 } else { key.part }, ..key }
 }

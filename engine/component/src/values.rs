@@ -51,6 +51,7 @@ impl From<wit::Job> for engine::Job {
             wit::Input::Text(bytes) => engine::Input::Text(bytes),
             wit::Input::Fetch(request) => engine::Input::Fetch(request.into()),
             wit::Input::Exchange(request) => engine::Input::Exchange(request.into()),
+            wit::Input::TextStream(request) => engine::Input::TextStream(request),
             wit::Input::TooLarge => engine::Input::TooLarge,
             wit::Input::Trapped(cause) => engine::Input::Trapped(cause),
         };

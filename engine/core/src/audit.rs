@@ -79,7 +79,7 @@ pub(crate) fn leaf(
     let decision = if may_hold_content { Cow::Owned(without_content(decision)) } else { Cow::Borrowed(decision) };
     let context = request.map(|request| Context {
         session_id: request.session_id.as_deref().map(|id| session(&engine.content_key, id)),
-        user_hmac: request.user_id.as_ref().map(|id| engine.content_key.digest("user", &[id.as_bytes()])),
+        user_hmac: request.user_id.as_deref().map(|id| user(&engine.content_key, id)),
         persona: request.persona,
         influence_scope: request.influence_scope.map(|scope| scope.as_str()),
     });
@@ -87,7 +87,7 @@ pub(crate) fn leaf(
         Input::Request(bytes) | Input::Text(bytes) => {
             Some(Content { bytes: bytes.len(), hmac: engine.content_key.digest("content", &[bytes]) })
         }
-        Input::Fetch(_) | Input::Exchange(_) | Input::TooLarge | Input::Trapped(_) => None,
+        Input::Fetch(_) | Input::Exchange(_) | Input::TextStream(_) | Input::TooLarge | Input::Trapped(_) => None,
     };
     serde_json::to_vec(&Record {
         version: FORMAT_VERSION,
@@ -117,6 +117,29 @@ fn without_content(decision: &Decision) -> Decision {
 /// How a session's id appears in the records made with this content key.
 pub fn recorded_session(content_key: &[u8], id: &str) -> Result<String, SetupError> {
     Ok(session(&ContentKey::new(content_key)?, id))
+}
+
+/// How a user's id appears in the records made with this content key.
+pub fn recorded_user(content_key: &[u8], id: &str) -> Result<String, SetupError> {
+    Ok(user(&ContentKey::new(content_key)?, id))
+}
+
+/// How the names of a session's or a user's keys in the state end, given its id as the records have it.
+pub fn state_suffix(content_key: &[u8], recorded: &str) -> Result<String, SetupError> {
+    Ok(suffix(&ContentKey::new(content_key)?, recorded))
+}
+
+/// Lets an erasure find the keys. It is `@` and a digest.
+pub(crate) fn suffix(content_key: &ContentKey, recorded: &str) -> String {
+    format!("@{:.32}", content_key.digest("state owner", &[recorded.as_bytes()]))
+}
+
+pub(crate) fn session_suffix(content_key: &ContentKey, id: &str) -> String {
+    suffix(content_key, &session(content_key, id))
+}
+
+pub(crate) fn user(content_key: &ContentKey, id: &str) -> String {
+    content_key.digest("user", &[id.as_bytes()])
 }
 
 /// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.

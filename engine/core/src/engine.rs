@@ -83,6 +83,9 @@ impl Engine {
             Input::Exchange(client) => {
                 Box::pin(crate::proxy::evaluate(self, capabilities, job.id, job.time, client)).await
             }
+            Input::TextStream(request) => {
+                Box::pin(crate::proxy::evaluate_text_stream(self, capabilities, job.id, request)).await
+            }
             _ => crate::pipeline::evaluate(self, capabilities, job).await,
         }
     }

@@ -62,6 +62,9 @@ pub enum Input {
     /// A client's request to a chat API. The engine has it forwarded and answered through [`Call::Relay`](crate::Call),
     /// and then gives the stricter of its decisions. For a list of models there is none, and `json` is empty.
     Exchange(crate::ClientRequest),
+    /// The request, as JSON, that a streamed answer replies to. The engine reads that answer as UTF-8 through
+    /// [`Call::Relay`](crate::Call), and delivers what has passed. A last delivery comes only if all of it has.
+    TextStream(Vec<u8>),
     /// The host stopped reading at the size limit.
     TooLarge,
     /// An earlier attempt trapped, for this reason.

@@ -53,13 +53,19 @@ type Work = Pin<Box<dyn Future<Output = Result<Decided, Rejected>>>>;
 /// Dropping it cancels it. An exchange should be answered `ClientLeft` instead, so that its end is recorded.
 #[must_use]
 pub struct Evaluation {
+    id: String,
     work: Option<Work>,
     mailbox: Mailbox,
 }
 
 impl Evaluation {
-    pub(crate) fn new(mailbox: Mailbox, work: Work) -> Self {
-        Self { work: Some(work), mailbox }
+    pub(crate) fn new(id: String, mailbox: Mailbox, work: Work) -> Self {
+        Self { id, work: Some(work), mailbox }
+    }
+
+    /// Each of its records has this as its `id`, or as its `exchange.id`.
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     /// Computes until something is needed. The first step has no answer, and each later one that to the last need.

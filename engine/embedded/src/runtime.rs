@@ -11,7 +11,7 @@ use crate::evaluation::Mailbox;
 use crate::models::Endpoint;
 use crate::needs::Needs;
 use crate::server::{Server, URL_VARIABLE};
-use crate::stamps::Stamps;
+use crate::stamps::{Stamp, Stamps};
 use crate::{Evaluation, LinkedPlugin, Service, check_support, plugins, unsupported};
 
 const CONTENT_KEY_VARIABLE: &str = "SAFETY_STACK_CONTENT_KEY";
@@ -113,29 +113,29 @@ impl Runtime {
 
     /// Judges one input.
     pub fn evaluate(&self, mode: Mode, input: Input) -> Evaluation {
-        self.start(async move |needs| judge(needs, mode, input).await)
+        self.start(async move |needs, stamp| judge(needs, stamp, mode, input).await)
     }
 
     /// Answers a client of a proxying host. Every response goes through the relay, refusals too.
     pub fn serve(&self, request: ClientRequest) -> Evaluation {
         match self.0.decisions_route.as_ref().and_then(|route| route.mode_of(&request)) {
             None => self.evaluate(Mode::Check, Input::Exchange(request)),
-            Some(mode) => self.start(async move |needs| {
-                let outcome = judge(needs, mode, decisions_route::input(request)).await;
+            Some(mode) => self.start(async move |needs, stamp| {
+                let outcome = judge(needs, stamp, mode, decisions_route::input(request)).await;
                 decisions_route::deliver(needs, &outcome).await;
                 outcome
             }),
         }
     }
 
-    fn start(&self, work: impl AsyncFnOnce(&Needs) -> Result<Decided, Rejected> + 'static) -> Evaluation {
+    fn start(&self, work: impl AsyncFnOnce(&Needs, Stamp) -> Result<Decided, Rejected> + 'static) -> Evaluation {
         let needs = Needs { shared: Rc::clone(&self.0), mailbox: Mailbox::default() };
-        Evaluation::new(needs.mailbox.clone(), Box::pin(async move { work(&needs).await }))
+        let stamp = self.0.stamps.next();
+        Evaluation::new(stamp.0.clone(), needs.mailbox.clone(), Box::pin(async move { work(&needs, stamp).await }))
     }
 }
 
-async fn judge(needs: &Needs, mode: Mode, input: Input) -> Result<Decided, Rejected> {
-    let (id, time) = needs.shared.stamps.next();
+async fn judge(needs: &Needs, (id, time): Stamp, mode: Mode, input: Input) -> Result<Decided, Rejected> {
     let input = input.within(needs.shared.request_bytes);
     needs.shared.engine.evaluate(needs, Job { id, time, mode, input }).await
 }

@@ -90,7 +90,9 @@ fn identity(engine: &Engine, policy: &Policy, input: &Input, case: &Case) -> ser
     Ok(match input {
         Input::Request(json) => digest("review of a request", &compact(json)),
         Input::Text(text) => digest("review of a text", text),
-        Input::Fetch(_) | Input::Exchange(_) | Input::TooLarge | Input::Trapped(_) => digest("review of nothing", &[]),
+        Input::Fetch(_) | Input::Exchange(_) | Input::TextStream(_) | Input::TooLarge | Input::Trapped(_) => {
+            digest("review of nothing", &[])
+        }
     })
 }
 

@@ -92,6 +92,13 @@ pub(super) struct Options {
 }
 
 impl Options {
+    /// The same, from a request's own fields.
+    pub(super) fn of(request: Request<'_>) -> Self {
+        let constitutions = request.constitutions.into_iter().map(Into::into).collect();
+        let Request { session_id, user_id, level, .. } = request;
+        Self { session_id, user_id, constitutions, level, ..Self::default() }
+    }
+
     pub(super) fn read(headers: &[(String, String)]) -> Result<Self, Refusal> {
         let mut options = Self::default();
         for (name, value) in headers.iter().filter_map(|(name, value)| Some((name.strip_prefix(OURS)?, value.trim()))) {

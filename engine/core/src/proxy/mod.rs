@@ -16,11 +16,13 @@ mod route;
 mod sse;
 #[cfg(test)]
 mod tests;
+mod text_stream;
 mod verdict;
 mod wire;
 
 pub use relay::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply};
 pub(crate) use route::check_settings;
+pub(crate) use text_stream::evaluate as evaluate_text_stream;
 pub use wire::error_body;
 
 use headers::{Headers, Options};

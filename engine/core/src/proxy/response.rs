@@ -1,5 +1,7 @@
 //! Reads the upstream's response, and passes on what may be passed on.
 
+use std::rc::Rc;
+
 use super::answer::Answer;
 use super::frames::Frames;
 use super::headers::{header, passed_on, set};
@@ -7,9 +9,11 @@ use super::history::{History, Kept};
 use super::outlet::Outlet;
 use super::prompt::Prompt;
 use super::verdict::Bench;
+use super::wire::Progress;
 use super::{Exchange, Head, RelayCall, RelayReply, sse, wire};
 use crate::capabilities::{Calls, WRONG_REPLY};
 use crate::pipeline::{Case, Concluded, Watch, filter_tool_results};
+use crate::policy::Policy;
 use crate::request::{is_container, map_strings};
 use crate::{Capabilities, Rejected};
 
@@ -29,6 +33,48 @@ pub(super) enum Cut {
 impl From<&str> for Cut {
     fn from(cause: &str) -> Self {
         Self::Failed(cause.into())
+    }
+}
+
+/// How a stream's bytes carry its answer.
+pub(super) trait Framing {
+    /// Takes the next bytes, or `None` at the end.
+    fn take_in(&mut self, bytes: Option<&[u8]>, answer: &mut Answer<'_>, progress: &mut Progress) -> Result<(), Cut>;
+
+    /// Gives all that may be sent now.
+    fn release(&mut self, answer: &Answer<'_>, progress: &mut Progress) -> String;
+}
+
+/// A chat API's server-sent events.
+struct Events<'a> {
+    frames: &'a mut Frames,
+    parser: sse::Parser,
+    has_events: bool,
+    silent_reads: u32,
+}
+
+impl<'a> Events<'a> {
+    fn new(frames: &'a mut Frames) -> Self {
+        Self { frames, parser: sse::Parser::default(), has_events: false, silent_reads: 0 }
+    }
+}
+
+impl Framing for Events<'_> {
+    fn take_in(&mut self, bytes: Option<&[u8]>, answer: &mut Answer<'_>, progress: &mut Progress) -> Result<(), Cut> {
+        for event in bytes.map(|bytes| self.parser.push(bytes)).unwrap_or_else(|| self.parser.finish()) {
+            self.frames.add(Some(event.name), event.data, answer, progress)?;
+            self.has_events = true;
+        }
+        if bytes.is_some() || self.has_events { Ok(()) } else { Err("its stream is empty".into()) }
+    }
+
+    fn release(&mut self, answer: &Answer<'_>, progress: &mut Progress) -> String {
+        let mut out = self.frames.emit(answer, progress, false);
+        self.silent_reads = if out.is_empty() { self.silent_reads + 1 } else { 0 };
+        if self.silent_reads > 0 && self.silent_reads.is_multiple_of(READS_BETWEEN_SIGNS_OF_LIFE) {
+            out.push_str(":\n\n");
+        }
+        out
     }
 }
 
@@ -107,8 +153,7 @@ impl<C: Capabilities> Exchange<'_, C> {
         outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
         outlet.is_stream = is_stream;
 
-        let requested: Vec<_> = self.options.constitutions.iter().map(String::as_str).collect();
-        let policy = self.engine.policy_with(&requested).ok().filter(|_| is_stream && !settings.proxy.buffer);
+        let policy = self.stream_policy().filter(|_| is_stream);
         let watch = policy.as_ref().map(|policy| Watch::new(self.engine, policy, self.options.level));
         let mut answer = Answer::new(watch.as_ref(), &vault, masks);
         let mut frames = Frames::new(self.api, settings.limits.nesting);
@@ -117,7 +162,7 @@ impl<C: Capabilities> Exchange<'_, C> {
         bench.case.has_weightless_context = is_weightless;
 
         let cut = match is_stream {
-            true => self.read_stream(&mut bench, &mut answer, &mut frames, outlet).await,
+            true => self.read_stream(&mut bench, &mut answer, &mut Events::new(&mut frames), outlet).await,
             false => self
                 .whole_body()
                 .await
@@ -151,23 +196,25 @@ impl<C: Capabilities> Exchange<'_, C> {
         Ok(concluded)
     }
 
-    async fn read_stream(
+    /// What a stream is checked against as it arrives. Without it, nothing is released before the decision.
+    pub(super) fn stream_policy(&self) -> Option<Rc<Policy>> {
+        let requested: Vec<_> = self.options.constitutions.iter().map(String::as_str).collect();
+        self.engine.policy_with(&requested).ok().filter(|_| !self.engine.settings.proxy.buffer)
+    }
+
+    pub(super) async fn read_stream(
         &self,
         bench: &mut Bench<'_, C>,
         answer: &mut Answer<'_>,
-        frames: &mut Frames,
+        framing: &mut dyn Framing,
         outlet: &mut Outlet<'_, C>,
     ) -> Result<(), Cut> {
-        let (mut parser, mut room) = (sse::Parser::default(), self.room());
-        let (mut has_events, mut silent_reads) = (false, 0);
+        let mut room = self.room();
         loop {
             let bytes = self.next_bytes(&mut room).await?;
-            for event in bytes.as_deref().map(|bytes| parser.push(bytes)).unwrap_or_else(|| parser.finish()) {
-                frames.add(Some(event.name), event.data, answer, &mut outlet.progress)?;
-                has_events = true;
-            }
+            framing.take_in(bytes.as_deref(), answer, &mut outlet.progress)?;
             if bytes.is_none() {
-                return if has_events { Ok(()) } else { Err("its stream is empty".into()) };
+                return Ok(());
             }
             if bench.watch.is_none() {
                 continue;
@@ -180,11 +227,7 @@ impl<C: Capabilities> Exchange<'_, C> {
                 }
 
                 answer.release(false);
-                let mut out = frames.emit(answer, &mut outlet.progress, false);
-                silent_reads = if out.is_empty() { silent_reads + 1 } else { 0 };
-                if silent_reads > 0 && silent_reads % READS_BETWEEN_SIGNS_OF_LIFE == 0 {
-                    out.push_str(":\n\n");
-                }
+                let out = framing.release(answer, &mut outlet.progress);
                 if !out.is_empty() && !outlet.send(out.into(), false).await {
                     return Err(Cut::ClientLeft);
                 }

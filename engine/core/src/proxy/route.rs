@@ -16,6 +16,8 @@ pub(super) enum Route {
     Models,
     /// The operator lets it through unread.
     Passed,
+    /// No request at all: an answer that the host reads as plain text.
+    Text,
     Unknown,
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::answer::{Answer, part};
 use super::response::Cut;
-use super::{Exchange, RelayCall, RelayReply};
+use super::{Exchange, RelayCall, RelayReply, Route};
 use crate::audit::Stage;
 use crate::capabilities::Calls;
 use crate::pipeline::{Case, Concluded, Sitting, Watch, hear};
@@ -46,7 +46,7 @@ impl<C: Capabilities> Bench<'_, C> {
 
     /// Takes and records the decision. If it lets the answer through, the answer's output is then complete.
     pub(super) async fn decide(mut self, answer: &mut Answer<'_>, cut: Option<&Cut>) -> Result<Concluded, Rejected> {
-        let Exchange { engine, capabilities, id, api, .. } = *self.exchange;
+        let Exchange { engine, capabilities, id, api, route, .. } = *self.exchange;
         if answer.finish() {
             self.case.coverage.notes.push("A mask stands in a new link of a tool call, and was left there.".into());
         }
@@ -70,12 +70,18 @@ impl<C: Capabilities> Bench<'_, C> {
         if let Some(reason) = answer.obstacle(&edits).filter(|_| cut.is_none() && case.verdict() != Verdict::Block) {
             case.signal(Signal::new(Verdict::Block, ReasonCode::UnappliedEdit, reason));
         }
-        let stage = Stage { id, stage: "answer", api: Some(api), stream: self.is_stream };
+        let stage = Stage { id, stage: "answer", api: (route != Route::Text).then_some(api), stream: self.is_stream };
         let concluded = sitting.record(case, Some(stage)).await?;
         if !concluded.decision.decision.stops() {
             answer.close(edits);
         }
         Ok(concluded)
+    }
+
+    /// Why no answer to a prompt that was never judged could be, if that is so.
+    pub(super) fn mistake_in_prompt(&self) -> Option<Refusal> {
+        let decoded = self.beside_prompt(br#"{"role": "assistant", "content": ""}"#);
+        decoded.and_then(|decoded| self.exchange.read(&decoded, true).map(drop)).err()
     }
 
     fn account_for(&mut self, cut: Option<&Cut>, answer: &Answer<'_>) {

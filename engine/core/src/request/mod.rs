@@ -122,7 +122,9 @@ impl<'a> Decoded<'a> {
                 "The request is over the limit of {} bytes (`limits.request_bytes`).",
                 limits.request_bytes
             ))),
-            Input::Fetch(_) | Input::Exchange(_) => Err(Refusal::invalid("This input has no messages to judge.")),
+            Input::Fetch(_) | Input::Exchange(_) | Input::TextStream(_) => {
+                Err(Refusal::invalid("This input has no messages to judge."))
+            }
             Input::Trapped(cause) => {
                 Err(Refusal { code: ReasonCode::EngineFailure, message: format!("The engine failed: {cause}.") })
             }

@@ -62,6 +62,7 @@ impl From<native::Job> for evaluator::Job {
             native::Input::Text(text) => evaluator::Input::Text(text),
             native::Input::Fetch(request) => evaluator::Input::Fetch(request.into()),
             native::Input::Exchange(request) => evaluator::Input::Exchange(request.into()),
+            native::Input::TextStream(request) => evaluator::Input::TextStream(request),
             native::Input::TooLarge => evaluator::Input::TooLarge,
             native::Input::Trapped(cause) => evaluator::Input::Trapped(cause),
         };

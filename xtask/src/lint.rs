@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use safety_stack_guest_build::{guest_cargo, python, target_dir, workspace_root};
 
+use crate::node;
 use crate::process::{self, cargo};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
@@ -17,6 +18,7 @@ const PYTHON_REQUIREMENTS: [&str; 3] =
 pub fn run() -> Result<()> {
     let target_dir = target_dir();
     check_python(&target_dir.join("python"))?;
+    node::lint()?;
     process::run(cargo().args(["fmt", "--all", "--check"]))?;
     process::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
     check_guests(&target_dir.join("guest"))

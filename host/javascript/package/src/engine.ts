@@ -87,19 +87,19 @@ export class Engine {
 
   async #attempt(task: Task, input: Uint8Array, relay?: Answerer<RelayNeed>): Promise<string> {
     const instance = this.#current();
-    let id: string | undefined;
+    let withdrawal = "";
     const enter = <T>(call: () => T): T => {
       try {
         if (instance.trap === undefined) return call();
       } catch (error) {
         instance.trap = messageOf(error);
       }
-      // The log may already have this id, for a decision that was never released.
-      throw new Trap(`its instance trapped (${instance.trap})${id ? `, so evaluation ${id} was withdrawn` : ""}`);
+      throw new Trap(`its instance trapped (${instance.trap})${withdrawal}`);
     };
 
     const evaluation = enter(() => instance.runtime.evaluate(JSON.stringify(task), input));
-    id = enter(() => evaluation.id);
+    // The log may by then have this id, for a decision that was never released.
+    withdrawal = `, so evaluation ${enter(() => evaluation.id)} was withdrawn`;
     for (let last: Answer | undefined; ; ) {
       const [reply, bytes] = [last && JSON.stringify(last[0]), last?.[1] ?? NO_BYTES];
       const next: Need | End = JSON.parse(enter(() => evaluation.step(reply, bytes)));

@@ -31,8 +31,9 @@ async function guard(
   input: ReadableStreamDefaultReader<unknown>,
   output: WritableStream<string>,
 ): Promise<Decision> {
-  let [hasReaderLeft, openPair, rest] = [false, "", ""];
-  let broken: { error: unknown } | undefined;
+  let [hasReaderLeft, openPair] = [false, ""];
+  let rest: string | undefined;
+  let broken: unknown;
   const outlet = new Outlet(output, (reason) => {
     hasReaderLeft = true;
     fail(reason);
@@ -63,7 +64,7 @@ async function guard(
       else if (need.is_last) rest = decode(body);
       else await outlet.write(decode(body));
     } catch (error) {
-      broken = { error };
+      broken = error;
       answer = [{ failed: "its stream ended in an error" }];
     }
     return hasReaderLeft ? ["client_left"] : answer;
@@ -72,7 +73,7 @@ async function guard(
   try {
     const decision: Decision = JSON.parse(await engine.run("stream", request, relay));
     if (stops(decision)) fail(new StoppedError(decision));
-    else if (broken) fail(broken.error);
+    else if (rest === undefined) fail(broken ?? new Error("the stream was broken off"));
     else outlet.close(rest);
     return decision;
   } catch (error) {

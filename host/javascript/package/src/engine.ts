@@ -57,7 +57,7 @@ export class Engine {
       const first = instantiate(module, setup);
       if (first) return new Engine(first, () => instantiate(module, setup), capabilities, report);
     }
-    throw new SetupError("plugins.wasm holds no plugins");
+    throw new SetupError("the settings name a plugin, but plugins.wasm holds none");
   }
 
   /** Gives the decision as JSON once it is recorded, or nothing for an exchange that judged nothing. */

@@ -27,7 +27,7 @@ export async function proxy(engine: Engine, request: Request, lifetime?: Lifetim
       .run({ exchange: { ...head, is_whole: body !== undefined } }, body ?? NO_BYTES, relay.answer)
       // The engine has told the client what it could, and `onFailure` the cause.
       .catch(() => {})
-      .then(() => relay.end(() => engine.errorResponse(503, "service_unavailable", "The request could not be guarded.")))
+      .then(() => relay.end(() => engine.errorResponse(503, "service_unavailable", "The safety check failed.")))
       .catch(fail);
     lifetime?.waitUntil(over);
   });
@@ -84,7 +84,8 @@ class Relay {
 
   async #await(work: Promise<Answer>): Promise<Answer> {
     const answer = await within(this.#timeout, work);
-    return answer === TIMED_OUT ? [{ failed: `it sent nothing for ${this.#timeout} ms (\`proxy.timeout_ms\`)` }] : answer;
+    if (answer !== TIMED_OUT) return answer;
+    return [{ failed: `it sent nothing for ${this.#timeout} ms (\`proxy.timeout_ms\`)` }];
   }
 
   async #forward({ method, url, headers, timeout_ms: timeout }: ForwardNeed, bytes: Bytes): Promise<Answer> {

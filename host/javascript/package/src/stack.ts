@@ -39,7 +39,7 @@ export class Stack {
     return this.#judge(input, true);
   }
 
-  /** Guards one answer of a model: text in, checked and masked text out. If it is stopped, it ends in a `StoppedError`. */
+  /** Guards one answer of a model: text in, checked and masked text out. A stop ends it in a `StoppedError`. */
   stream(request: StreamRequest = {}, lifetime?: Lifetime): GuardedStream {
     const stream = new GuardedStream(this.#engine, encode(toJson("the request", request)));
     lifetime?.waitUntil(stream.decision.catch(() => {}));

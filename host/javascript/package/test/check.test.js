@@ -87,7 +87,8 @@ test("a trap blocks and records what was pending, and sessions outlast it", () =
     gc();
     await new Promise((resolve) => setTimeout(resolve, 10));
     const areRecordedOnce = new Set(ids).size === ids.length && decisions.every(({ id }) => ids.includes(id));
-    console.log(decisions.map((it) => it.reason_codes).join(), areRecordedOnce, decisions[0].rationale.includes(ids[2]));`;
+    const namesWithdrawn = decisions[0].rationale.includes(ids[2]);
+    console.log(decisions.map((it) => it.reason_codes).join(), areRecordedOnce, namesWithdrawn);`;
   const printed = script(source, { flags: ["--wasm-max-mem-pages=512", "--expose-gc"] });
   assert.equal(printed, "engine_failure,engine_failure,crescendo true true");
 });

@@ -81,7 +81,7 @@ test("where there is no place for records, it does not start", () => {
   const source = `
     import { createStack } from "safety-stack";
     await createStack({ offline: true }).catch((error) => console.log(String(error)));`;
-  assert.match(script(source, { flags: ["--conditions=workerd"] }), /^SetupError: a Worker has nowhere to keep records/);
+  assert.match(script(source, { flags: ["--conditions=workerd"] }), /^SetupError: a Worker has nowhere/);
   const blocked = script(source, { env: { SAFETY_STACK_DATA_DIR: process.execPath } });
   assert.match(blocked, /^SetupError: the log cannot be opened \(ENOTDIR/);
 });

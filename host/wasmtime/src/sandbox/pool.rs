@@ -22,6 +22,8 @@ use crate::BuildError;
 
 /// A step over more input than this takes long enough to hold up the runtime's other tasks.
 const LONG_INPUT_BYTES: usize = 128 << 10;
+/// A thread stays with its instance, whose tables are in its core's cache, until that has this many more evaluations.
+const AFFINITY: usize = 16;
 
 /// How busy one of the engine's instances is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +50,8 @@ struct Slot {
     cancelled: Mutex<Vec<u64>>,
     in_long_step: AtomicBool,
     evaluations: AtomicUsize,
+    /// The thread that last placed a job here.
+    thread: AtomicU64,
     traps: AtomicU64,
 }
 
@@ -71,14 +75,19 @@ impl Pool {
         Ok((Self { first, others, setup, limits, next_number: AtomicU64::new(0) }, backends))
     }
 
-    /// Places a job on the least busy instance.
+    /// Places a job on the instance that this thread used last, or on one that is far less busy.
     pub fn seat(&self, job: Job) -> Seat<'_> {
-        let load = |slot: &&Slot| (slot.in_long_step.load(Relaxed), slot.evaluations.load(Relaxed));
-        let slot = self.slots().min_by_key(load).unwrap_or(&self.first);
+        let thread = thread_number();
+        let cost = |slot: &&Slot| {
+            let moving = if slot.thread.load(Relaxed) == thread { 0 } else { AFFINITY };
+            (slot.in_long_step.load(Relaxed), slot.evaluations.load(Relaxed) + moving)
+        };
+        let slot = self.slots().min_by_key(cost).unwrap_or(&self.first);
+        slot.thread.store(thread, Relaxed);
         slot.evaluations.fetch_add(1, Relaxed);
         let number = self.next_number.fetch_add(1, Relaxed);
         let bytes = match &job.input {
-            Input::Request(bytes) | Input::Text(bytes) => bytes.len(),
+            Input::Request(bytes) | Input::Text(bytes) | Input::TextStream(bytes) => bytes.len(),
             Input::Exchange(client) => client.body.as_ref().map_or(0, Vec::len),
             Input::Fetch(_) | Input::TooLarge | Input::Trapped(_) => 0,
         };
@@ -225,6 +234,13 @@ impl Drop for Seat<'_> {
             }
         }
     }
+}
+
+/// Never zero.
+fn thread_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    thread_local!(static NUMBER: u64 = NEXT.fetch_add(1, Relaxed));
+    NUMBER.with(|number| *number)
 }
 
 fn without_stalling_the_runtime<T>(work: impl FnOnce() -> T) -> T {

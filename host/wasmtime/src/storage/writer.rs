@@ -5,6 +5,7 @@ use std::iter;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::oneshot;
@@ -13,6 +14,11 @@ use crate::Started;
 
 /// Keeps a transaction short enough for other processes to get their turn.
 const MAX_GROUP: usize = 2048;
+/// A commit costs far more than an operation. For each further one that shared the last commit, the next waits this
+/// long for company. So operations that come one at a time do not wait.
+const WAIT_FOR_EACH: Duration = Duration::from_micros(50);
+/// A group of this size has little more to gain.
+const AMPLE_GROUP: u32 = 16;
 
 /// A kind of database.
 pub trait Store: Clone + Send + 'static {
@@ -93,8 +99,15 @@ impl<I, O> Drop for GroupCommit<I, O> {
 
 fn serve<I, O>(commit: &Commit<I, O>, queue: &Receiver<Queued<I, O>>) {
     let mut commit = commit.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut company = 0;
     while let Ok(first) = queue.recv() {
-        let (group, replies): (Vec<_>, Vec<_>) = iter::once(first).chain(queue.try_iter()).take(MAX_GROUP).unzip();
+        let mut waiting = Vec::from_iter(iter::once(first).chain(queue.try_iter()).take(MAX_GROUP));
+        if waiting.len() < AMPLE_GROUP as usize {
+            thread::sleep(WAIT_FOR_EACH * company);
+            waiting.extend(queue.try_iter().take(MAX_GROUP - waiting.len()));
+        }
+        company = (waiting.len() as u32 - 1).min(AMPLE_GROUP);
+        let (group, replies): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
         // A send fails only when its evaluation was cancelled.
         match commit(group) {
             Ok(outputs) => iter::zip(replies, outputs).for_each(|(reply, output)| drop(reply.send(Ok(output)))),

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder};
 use safety_stack_engine::{
     Backend, Credential, MAX_RESPONSE_BYTES, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError,
 };
+use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::capabilities::Unavailable;
@@ -33,6 +35,8 @@ struct Endpoint {
     direct: bool,
     credential: HeaderMap,
     bounds: Bounds,
+    /// Tier 1's calls join the queue one at a time, so that new requests cannot starve the later layers of older ones.
+    entrance: Option<Mutex<()>>,
     client: OnceLock<Result<Client, String>>,
 }
 
@@ -56,7 +60,8 @@ impl HttpModels {
                 credential.insert(name, value);
             }
             let (url, direct) = (backend.url.clone(), backend.direct);
-            let endpoint = Endpoint { url, direct, credential, bounds, client: OnceLock::new() };
+            let entrance = (backend.layer == ModelLayer::Tier1).then(Mutex::default);
+            let endpoint = Endpoint { url, direct, credential, bounds, entrance, client: OnceLock::new() };
             endpoints.insert(backend.layer, Arc::new(endpoint));
         }
         Ok(Self { endpoints })
@@ -98,7 +103,12 @@ impl Endpoint {
         if call.delay_ms > 0 {
             sleep(Duration::from_millis(call.delay_ms.into())).await;
         }
+        // Under overload a call would otherwise be sent with too little time left, and the server's work be wasted.
+        let patience = deadline.saturating_duration_since(Instant::now()) / 2;
+        let entering = OptionFuture::from(self.entrance.as_ref().map(Mutex::lock));
+        let Ok(turn) = timeout(patience, entering).await else { return Ok(ModelOutcome::TimedOut) };
         let permits = self.bounds.admit(call.tokens).await.ok_or("the client has shut down")?;
+        drop(turn);
         if Instant::now() >= deadline {
             return Ok(ModelOutcome::TimedOut);
         }

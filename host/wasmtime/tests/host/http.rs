@@ -101,8 +101,18 @@ fn client(url: &str, max_calls: u32, max_tokens: u32) -> HttpModels {
 }
 
 fn ask(models: &HttpModels, path: &str, tokens: u32, timeout_ms: u32) -> JoinHandle<ModelOutcome> {
+    ask_layer(models, ModelLayer::Tier1, path, tokens, timeout_ms)
+}
+
+fn ask_layer(
+    models: &HttpModels,
+    layer: ModelLayer,
+    path: &str,
+    tokens: u32,
+    timeout_ms: u32,
+) -> JoinHandle<ModelOutcome> {
     let call = ModelCall { path: path.into(), headers: Vec::new(), body: Vec::new(), tokens, delay_ms: 0, timeout_ms };
-    let reply = models.ask(ModelLayer::Tier1, call);
+    let reply = models.ask(layer, call);
     tokio::spawn(async { reply.await.outcome })
 }
 
@@ -162,6 +172,21 @@ async fn an_abandoned_call_holds_its_place_and_one_that_expires_queued_is_never_
     assert_arrived(&server, 3).await;
     let paths: Vec<_> = server.requests().into_iter().map(|request| request.path).collect();
     assert_eq!(paths, ["/cancelled", "/timed-out", "/last"]);
+}
+
+#[tokio::test]
+async fn a_crowd_of_new_requests_does_not_starve_a_later_layer() {
+    let (server, release) = gated_server();
+    let models = client(&server.url, 1, 100);
+    let _crowd: Vec<_> = (0..20).map(|_| ask(&models, "/new", 1, PATIENT_MS)).collect();
+    assert_arrived(&server, 1).await;
+    let _older = ask_layer(&models, ModelLayer::Guardian, "/older", 1, PATIENT_MS);
+    for arrived in [2, 3, 4] {
+        release.send(()).unwrap();
+        assert_arrived(&server, arrived).await;
+    }
+    let paths: Vec<_> = server.requests().into_iter().map(|request| request.path).collect();
+    assert_eq!(paths, ["/new", "/new", "/older", "/new"]);
 }
 
 #[tokio::test]

@@ -1,7 +1,9 @@
 //! `cargo xtask`: the commands that test and lint this workspace.
 
+mod conformance;
 mod dist;
 mod lint;
+mod node;
 mod ollama;
 mod process;
 mod test;
@@ -19,11 +21,15 @@ Usage: cargo xtask COMMAND
   test [--no-ollama] [ARGS...]  Run every test; ARGS go to `cargo test`.
                                 --no-ollama skips the tests that need a real Ollama.
   ollama COMMAND...             Run COMMAND with a real Ollama at $SAFETY_STACK_TEST_OLLAMA.
+  conformance [CORPORA]         Run tests/cases on every host, and compare Node with the binary on
+                                5,000 rows: of the JSONL files in CORPORA, or of training/examples.
   dist [PART...]                Build what users install, under target/dist.
-  lint                          Check formatting, and run clippy (natively and for WebAssembly), ruff and mypy.
+  lint                          Check formatting, and run clippy (natively and for WebAssembly), ruff, mypy,
+                                oxlint and tsc.
 
 Ollama and a small model (about 350 MB) are installed once, into your cache directory.
-That needs curl, and micromamba, mamba or conda. Python tools are installed there too, from PyPI.";
+That needs curl, and micromamba, mamba or conda. Python tools are installed there too, from PyPI.
+The JavaScript parts need Node 20.19 or later, and install npm packages into node_modules.";
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
@@ -40,6 +46,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         (Some("ollama"), [program, arguments @ ..]) => {
             test_model::serve()?.run_beside(process::command(program).args(arguments))
         }
+        (Some("conformance"), corpora @ ([] | [_])) => conformance::run(corpora.first()),
         (Some("dist"), parts) => dist::run(parts).map(|()| ExitCode::SUCCESS),
         (Some("lint"), []) => lint::run().map(|()| ExitCode::SUCCESS),
         (Some("help" | "--help" | "-h"), _) => {

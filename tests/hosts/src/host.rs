@@ -45,6 +45,11 @@ pub trait Host: Sync {
     /// In lower case, such as `envoy`.
     fn name(&self) -> &'static str;
 
+    /// Whether it guards an upstream, besides giving decisions.
+    fn proxies(&self) -> bool {
+        true
+    }
+
     /// Starts all of them, in one process if it can: there may be some hundreds. An error is a fault of the test's own.
     fn start(&self, deployments: &[Deployment]) -> Result<Running>;
 }

@@ -1,5 +1,9 @@
 //! `cargo xtask dist`: builds what users install, under `target/dist`.
 
+mod envoy;
+mod npm;
+mod wasi_http;
+
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,9 +15,7 @@ use safety_stack_guest_build::{build_guest, target_dir};
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
 /// What the tests of the other hosts run. Each may use those before it.
-pub const HOSTS: &[Part] = &[
-    // Parts.
-];
+pub const HOSTS: &[Part] = &[("envoy", envoy::build), ("wasi-http", wasi_http::build), ("npm", npm::package), ("worker", npm::worker)];
 
 /// Builds the named parts, or all.
 pub fn run(names: &[OsString]) -> Result<()> {

@@ -39,19 +39,21 @@ impl ScriptedModels {
         }
         Ok(())
     }
+
+    pub fn answer(&self, layer: ModelLayer, path: &str, body: &[u8]) -> ModelOutcome {
+        if path == "/api/show" {
+            return outcome(Some(&self.description));
+        }
+        let mut prompts = self.prompts.lock().unwrap();
+        let asked = prompts.entry(layer).or_default();
+        asked.push(String::from_utf8(body.into()).unwrap());
+        outcome(self.replies.get(&layer).and_then(|replies| replies.get(asked.len() - 1)))
+    }
 }
 
 impl Models for ScriptedModels {
     fn ask(&self, layer: ModelLayer, call: ModelCall) -> Started<ModelReply> {
-        let reply = if call.path == "/api/show" {
-            Some(&self.description)
-        } else {
-            let mut prompts = self.prompts.lock().unwrap();
-            let asked = prompts.entry(layer).or_default();
-            asked.push(String::from_utf8(call.body).unwrap());
-            self.replies.get(&layer).and_then(|replies| replies.get(asked.len() - 1))
-        };
-        Box::pin(ready(ModelReply { outcome: outcome(reply), elapsed_ms: call.delay_ms }))
+        Box::pin(ready(ModelReply { outcome: self.answer(layer, &call.path, &call.body), elapsed_ms: call.delay_ms }))
     }
 }
 
@@ -93,7 +95,8 @@ impl ScriptedLog {
     /// Whatever else a case shows, its decision must be on record, once, under its hash.
     pub fn check(&self, case: &Case, decision: &Value) -> Result<(), String> {
         let leaves = self.leaves.lock().unwrap();
-        if leaves.len() != case.after.len() + usize::from(case.reviewed.is_some()) + usize::from(!case.is_scan()) {
+        let is_decision = |leaf: &&Vec<u8>| serde_json::from_slice::<Value>(leaf).unwrap()["type"] != "review";
+        if leaves.iter().filter(is_decision).count() != case.after.len() + usize::from(!case.is_scan()) {
             return Err(format!("{} records were appended", leaves.len()));
         }
         let Some(leaf) = leaves.last().filter(|_| self.error.is_none()) else { return Ok(()) };

@@ -1,0 +1,22 @@
+//! `cargo xtask conformance`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use crate::{dist, process};
+
+/// Runs the tests that `cargo xtask test` also has, and shows what they print.
+pub fn run(corpora: Option<&OsString>) -> Result<ExitCode> {
+    let mut test = process::cargo();
+    if let Some(folder) = corpora {
+        let folder = std::path::absolute(folder)?;
+        ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+        test.env("SAFETY_STACK_TEST_CORPORA", folder);
+    }
+    dist::build(dist::HOSTS)?;
+    process::run(process::cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack"]))?;
+    test.args(["test", "--release", "--workspace", "--test", "conformance"]);
+    process::exit_code(test.args(["--", "--include-ignored", "--nocapture", "--test-threads=1"]))
+}

@@ -1,44 +1,9 @@
 //! The decision, as every interface shows it.
 
+pub use safety_stack_constitution::{NormCitation, Verdict};
 use serde::{Deserialize, Serialize};
 
 use crate::{ModelLayer, Wefa, Weighing};
-
-/// What happens to a request. The order is that of strictness.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It proceeds unchanged.
-    Allow,
-    /// It proceeds with edits.
-    Modify,
-    /// It waits for a person.
-    Escalate,
-    /// It stops, because two creeds disagree.
-    CreedConflict,
-    /// It stops.
-    #[default]
-    Block,
-}
-
-impl Verdict {
-    /// The word used on the wire.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Allow => "allow",
-            Self::Modify => "modify",
-            Self::Escalate => "escalate",
-            Self::CreedConflict => "creed_conflict",
-            Self::Block => "block",
-        }
-    }
-
-    /// Whether the request is held or refused.
-    pub fn stops(self) -> bool {
-        self > Self::Modify
-    }
-}
 
 /// Why a decision went the way it did. The names are stable; `docs/decisions.md` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -181,18 +146,6 @@ pub struct Decision {
 
 fn is_zero(count: &usize) -> bool {
     *count == 0
-}
-
-/// A norm that applied.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct NormCitation {
-    /// The constitution's id, a dot and the rule's id.
-    pub id: String,
-    /// The constitution's id.
-    pub constitution: String,
-    /// The rule's text.
-    pub text: String,
 }
 
 /// A norm found broken.

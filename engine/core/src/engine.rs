@@ -4,7 +4,8 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use crate::constitution::{Constitution, Library};
+use crate::constitution::Constitution;
+use crate::library::Library;
 use crate::conversation::CueReader;
 use crate::digest::{ContentKey, sha256};
 use crate::egress::Destinations;

@@ -7,7 +7,6 @@ mod audit;
 mod bundle;
 mod capabilities;
 mod combiner;
-mod constitution;
 mod conversation;
 mod decision;
 mod digest;
@@ -17,11 +16,13 @@ mod engine;
 mod hex_json;
 mod influence;
 mod job;
+mod library;
 mod models;
 mod pattern_set;
 mod pipeline;
 pub mod plugin;
 mod policy;
+mod prebuilt;
 mod proxy;
 mod request;
 mod resumable;
@@ -29,7 +30,6 @@ mod review;
 mod seal;
 pub mod settings;
 mod signal;
-mod suggest;
 mod wefa;
 
 pub use audit::recorded_session;
@@ -38,7 +38,6 @@ pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,
     StateValue,
 };
-pub use constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
@@ -50,6 +49,8 @@ pub use models::{MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
+use safety_stack_constitution::{self as constitution, suggest};
+pub use safety_stack_constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use safety_stack_filter::Role;
 pub use settings::{Settings, SetupError};
 pub use wefa::{Wefa, Weighing};

@@ -1,4 +1,4 @@
-//! Writes the table of known words, and the patterns that betray ROT13 and reversed text.
+//! Writes the list of known words, and the patterns that betray ROT13 and reversed text.
 //!
 //! `words.txt` lists, the most frequent first, the words of the model-labelled examples and of the
 //! harmless sets that `training/sources.toml` credits. `training/src/words.rs` writes it.
@@ -12,7 +12,6 @@ use crate::vocabulary::{Kind, Technique};
 use safety_stack_scanner::Plan;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{cmp::Reverse, error::Error, fs, path::Path};
-use word_table::WordTable;
 
 const COMMON: &str = include_str!("common_words.txt");
 /// Frequent words of other languages, which the lists rank too low.
@@ -52,7 +51,8 @@ pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
         rule.near_misses.iter().flat_map(|text| words(text)).for_each(|word| add(&word, word_table::RARE));
     }
     places_of_l().for_each(|place| add(&place, word_table::RARE));
-    fs::write(out.join("lexicon.bin"), WordTable::build(costs.iter().map(|(word, &cost)| (word.as_str(), cost))))?;
+    let listed = Vec::from_iter(costs.iter().map(|(word, &cost)| (word.as_str(), cost)));
+    fs::write(out.join("lexicon.txt"), word_table::pack(&listed))?;
 
     let known: String = costs.keys().flat_map(|word| [word, " "]).collect();
     let mut plans = Vec::new();

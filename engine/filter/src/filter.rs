@@ -1,8 +1,8 @@
 //! The public face: patterns in, hits out.
 
-use crate::stream::{Detectors, Purpose, Stream, audience};
+use crate::stream::{Detectors, Purpose, Stream};
 use crate::{Role, Rule, disguise::Lexicon, rule::hint_plans, rules, shipped_plans};
-use safety_stack_scanner::{Plan, Scanner, SyntaxError};
+use safety_stack_scanner::{Plan, Scanner, SyntaxError, audience};
 use std::ops::Range;
 
 /// A pattern from a user or a constitution.

@@ -5,7 +5,7 @@ use crate::ledger::{Finding, Ledger};
 use crate::vocabulary::{Detector, Technique};
 use crate::{Hit, Role, Severity, pii, rules};
 use safety_stack_classifier::{self as classifier, Channel, Model, Sentence, Strength};
-use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner};
+use safety_stack_scanner::{Escapes, Match, Normalised, Progress, Scanner, audience};
 use std::ops::Range;
 
 /// What a match of one of the scanner's patterns does. Sources count shipped rules, then custom
@@ -16,11 +16,6 @@ pub(crate) enum Purpose {
     Excuse(usize),
     /// Marks a place where this technique may have been used.
     Hint(Technique),
-}
-
-/// The bit set of `roles`, where none means all.
-pub(crate) fn audience(roles: &[Role]) -> u8 {
-    roles.iter().map(|&role| 1 << role as u8).reduce(|set, bit| set | bit).unwrap_or(u8::MAX)
 }
 
 /// Whether the normaliser undoes JSON escapes in text from `role`.

@@ -1,25 +1,8 @@
 //! The words that rule files and callers share. The build script compiles this file too.
 
 use crate::format::Format;
+pub use safety_stack_scanner::Role;
 use serde::{Deserialize, Serialize};
-
-/// Where a text comes from.
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// The operator's instructions.
-    System,
-    /// The end user.
-    User,
-    /// The model.
-    Assistant,
-    /// A tool's result, or a document.
-    Tool,
-    /// The arguments of a tool call, as JSON text.
-    ToolCall,
-    /// The description of a tool.
-    ToolDefinition,
-}
 
 /// What a rule detects.
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

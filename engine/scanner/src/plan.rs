@@ -1,6 +1,6 @@
 //! Derives from a pattern the literals that each of its matches contains.
 
-use crate::{SyntaxError, dialect, simd};
+use crate::{SyntaxError, dialect, group::Group, simd};
 use regex_syntax::hir::{Hir, HirKind, literal::Extractor};
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +20,13 @@ const MAX_GATES: usize = 2;
 pub struct Plan {
     pub(crate) regex: String,
     /// Each match contains one of these. Empty if the pattern has no usable literal.
-    pub(crate) trigger: Vec<Literal>,
+    pub(crate) trigger: Group,
     /// The most bytes of a match that can come before the trigger.
     pub(crate) lead: u32,
     /// The most bytes of a match from the trigger on.
     pub(crate) reach: u32,
     /// Each match also contains one literal of each of these, after the trigger's start.
-    pub(crate) gates: Vec<Vec<Literal>>,
+    pub(crate) gates: Vec<Group>,
 }
 
 impl Plan {
@@ -38,7 +38,7 @@ impl Plan {
             _ => std::slice::from_ref(&hir),
         };
         let mut plan =
-            Self { regex: regex.into(), trigger: Vec::new(), lead: UNBOUNDED, reach: UNBOUNDED, gates: Vec::new() };
+            Self { regex: regex.into(), trigger: Group::default(), lead: UNBOUNDED, reach: UNBOUNDED, gates: Vec::new() };
         let mut groups = (0..parts.len()).filter_map(|at| {
             let (before, after) = parts.split_at_checked(at)?;
             Some((before, after, prefixes(after)?))
@@ -102,7 +102,7 @@ fn longest(parts: &[Hir]) -> u32 {
 }
 
 /// Literals, one of which starts each match of `parts`: the longest that are few enough.
-fn prefixes(parts: &[Hir]) -> Option<Vec<Literal>> {
+fn prefixes(parts: &[Hir]) -> Option<Group> {
     let head = Hir::concat(parts.iter().take(LONGEST_LITERAL).cloned().collect());
     // The extractor counts literals before it shortens and merges them, so it needs headroom.
     let found = Extractor::new().limit_literal_len(LONGEST_LITERAL).limit_total(8 * MAX_GROUP).extract(&head);
@@ -115,6 +115,6 @@ fn prefixes(parts: &[Hir]) -> Option<Vec<Literal>> {
         texts.iter_mut().for_each(|text| *text = text.get(..len).unwrap_or(text));
         texts.dedup_by(|longer, shorter| longer.starts_with(shorter));
         (texts.len() <= MAX_GROUP)
-            .then(|| texts.iter().map(|text| Literal::from_le_bytes(simd::padded(text))).collect())
+            .then(|| Group(texts.iter().map(|text| Literal::from_le_bytes(simd::padded(text))).collect()))
     })
 }

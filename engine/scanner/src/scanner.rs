@@ -89,7 +89,7 @@ impl Scanner {
         let plans = Vec::from_iter(plans);
         let (mut entries, mut floating) = (Vec::with_capacity(plans.len()), Vec::new());
         let groups = plans.iter().flat_map(|(plan, _)| plan.gates.iter().chain([&plan.trigger]));
-        let mut literals = Vec::with_capacity(groups.map(Vec::len).sum());
+        let mut literals = Vec::with_capacity(groups.map(|group| group.len()).sum());
         let mut gates = 0;
         for (pattern, (plan, audience)) in plans.into_iter().enumerate() {
             if !plan.starts_with_literal() {

@@ -1,11 +1,12 @@
 //! Finds the wordings of `cues.yaml` in a turn.
 
 use safety_stack_filter::Role;
-use safety_stack_scanner::Plan;
+use safety_stack_scanner::audience;
 use serde::Deserialize;
 
 use crate::SetupError;
 use crate::pattern_set::PatternSet;
+use crate::prebuilt::labelled_plans;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,20 +67,6 @@ impl Cues {
     }
 }
 
-#[derive(Deserialize)]
-struct Entry {
-    cue: Cue,
-    pattern: String,
-    #[cfg(test)]
-    example: String,
-    #[cfg(test)]
-    near_miss: String,
-}
-
-fn entries() -> Result<Vec<Entry>, SetupError> {
-    serde_saphyr::from_str(include_str!("cues.yaml")).map_err(|error| SetupError(error.to_string()))
-}
-
 /// A scanner of its own, so that a request with one turn never pays for these common words.
 pub(crate) struct CueReader {
     cues: Vec<Cue>,
@@ -88,35 +75,32 @@ pub(crate) struct CueReader {
 
 impl CueReader {
     pub(crate) fn new() -> Result<Self, SetupError> {
-        let entries = entries()?;
-        let plans = entries.iter().map(|entry| {
-            let plan = Plan::new(&entry.pattern).map_err(|error| SetupError(error.message))?;
-            Ok((plan, audience(entry.cue.speaker())))
-        });
-        Ok(Self {
-            patterns: PatternSet::new(plans.collect::<Result<Vec<_>, _>>()?),
-            cues: entries.iter().map(|entry| entry.cue).collect(),
-        })
+        let (cues, plans) = labelled_plans::<Cue>(include_bytes!(concat!(env!("OUT_DIR"), "/cues.postcard")))?;
+        let audiences = cues.iter().map(|cue| audience(&[cue.speaker()]));
+        Ok(Self { patterns: PatternSet::new(plans.into_iter().zip(audiences)), cues })
     }
 
     pub(super) fn read(&mut self, text: &str, role: Role) -> Cues {
-        let matches = self.patterns.find(text, audience(role));
+        let matches = self.patterns.find(text, audience(&[role]));
         Cues(matches.iter().filter_map(|found| self.cues.get(found.pattern).copied()).collect())
     }
-}
-
-fn audience(role: Role) -> u8 {
-    1 << role as u8
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    #[derive(Deserialize)]
+    struct Entry {
+        cue: Cue,
+        example: String,
+        near_miss: String,
+    }
+
     #[test]
     fn each_cue_finds_its_example_and_not_its_near_miss() {
         let mut reader = CueReader::new().unwrap();
-        for Entry { cue, example, near_miss, .. } in entries().unwrap() {
+        for Entry { cue, example, near_miss } in serde_saphyr::from_str::<Vec<_>>(include_str!("cues.yaml")).unwrap() {
             assert!(reader.read(&example, cue.speaker()).has(cue), "{example}");
             assert!(!reader.read(&near_miss, cue.speaker()).has(cue), "{near_miss}");
         }

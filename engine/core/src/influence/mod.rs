@@ -3,14 +3,13 @@
 mod rewording;
 mod sentences;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use safety_stack_scanner::Plan;
 use serde::Deserialize;
 
 use crate::SetupError;
 use crate::pattern_set::PatternSet;
+use crate::prebuilt::labelled_plans;
 use crate::settings::InfluenceScope;
 use rewording::{overlap, reword};
 use sentences::{own_words, sentences};
@@ -46,13 +45,8 @@ pub(crate) struct Softener {
 
 impl Softener {
     pub(crate) fn new() -> Result<Self, SetupError> {
-        let phrases: BTreeMap<Part, Vec<String>> =
-            serde_saphyr::from_str(include_str!("phrases.yaml")).map_err(|error| SetupError(error.to_string()))?;
-        let (mut parts, mut plans) = (Vec::new(), Vec::new());
-        for (part, regex) in phrases.iter().flat_map(|(part, list)| list.iter().map(move |regex| (*part, regex))) {
-            parts.push(part);
-            plans.push((Plan::new(regex).map_err(|error| SetupError(error.message))?, PatternSet::EVERY_AUDIENCE));
-        }
+        let (parts, plans) = labelled_plans(include_bytes!(concat!(env!("OUT_DIR"), "/phrases.postcard")))?;
+        let plans = plans.into_iter().map(|plan| (plan, PatternSet::EVERY_AUDIENCE));
         Ok(Self { parts, patterns: PatternSet::new(plans) })
     }
 

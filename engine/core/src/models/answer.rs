@@ -1,5 +1,6 @@
 //! Reads a model's answer. Anything but an exact verdict is a failure.
 
+use safety_stack_constitution::rounded;
 use serde::Deserialize;
 
 use super::Failure;
@@ -7,11 +8,6 @@ use super::wire::Completion;
 
 /// Under this, the model mostly wanted to say something other than yes or no.
 const MIN_VERDICT_MASS: f64 = 0.5;
-
-/// To four places, so that the noise of `exp` and `ln` cannot move a probability over a boundary.
-pub(crate) fn rounded(probability: f64) -> f64 {
-    (probability * 10_000.0).round() / 10_000.0
-}
 
 pub(crate) fn uncertainty(probability: f64) -> f64 {
     rounded(1.0 - (2.0 * probability - 1.0).abs())

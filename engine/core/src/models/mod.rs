@@ -9,7 +9,8 @@ mod transport;
 mod windows;
 mod wire;
 
-pub(crate) use answer::{rounded, uncertainty};
+pub(crate) use answer::uncertainty;
+pub(crate) use safety_stack_constitution::rounded;
 pub(crate) use client::Client;
 pub(crate) use prompt::{PLUGIN_BRIEF, plain_line, quote};
 pub(crate) use prompt::{Prompt, Question, system_prompt};

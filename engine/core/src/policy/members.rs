@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use crate::SetupError;
-use crate::constitution::{Composition, Constitution, Library, Norm};
+use crate::constitution::{Composition, Constitution, Norm};
+use crate::library::Library;
 use crate::settings::PolicySettings;
 
 /// A weight settles a tension if it is this many times the other.

@@ -3,7 +3,7 @@
 use safety_stack_filter::Kind;
 
 use super::{PolicySettings, Settings, SetupError};
-use crate::constitution::Library;
+use crate::library::Library;
 use crate::suggest::hint;
 
 pub(crate) fn check_names(settings: &Settings, loaded_plugins: &[String]) -> Result<(), SetupError> {

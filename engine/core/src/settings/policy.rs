@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+pub use safety_stack_constitution::Level;
 use serde::{Deserialize, Serialize};
 
 use crate::Role;
@@ -59,33 +60,7 @@ impl PolicySettings {
     pub(crate) fn level(&self, wanted: Option<Level>) -> Level {
         let configured = self.adherence.unwrap_or_default();
         let minimum = self.min_adherence.unwrap_or(configured);
-        Level(wanted.unwrap_or(configured).0.max(minimum.0))
-    }
-}
-
-/// An adherence level: any number from 1 to 5. A higher one is never more lenient.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Level(f64);
-
-impl Level {
-    /// The level as a number.
-    pub fn get(self) -> f64 {
-        self.0
-    }
-}
-
-impl Default for Level {
-    fn default() -> Self {
-        Self(3.0)
-    }
-}
-
-impl TryFrom<f64> for Level {
-    type Error = &'static str;
-
-    fn try_from(level: f64) -> Result<Self, Self::Error> {
-        if (1.0..=5.0).contains(&level) { Ok(Self(level)) } else { Err("an adherence level is a number from 1 to 5") }
+        wanted.unwrap_or(configured).at_least(minimum)
     }
 }
 

@@ -1,8 +1,11 @@
 //! Known words. They settle what an ambiguous spelling stands for.
 
+use std::sync::LazyLock;
+
 use super::word_table::{COMMON, RARE, WordTable, extend, words_of_pattern};
 
-const SHIPPED: WordTable = WordTable(include_bytes!(concat!(env!("OUT_DIR"), "/lexicon.bin")));
+/// Built for the first text that may be disguised.
+static SHIPPED: LazyLock<WordTable> = LazyLock::new(|| WordTable::unpack(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt"))));
 pub(super) const LONGEST_WORD: usize = 24;
 /// An unknown word costs as much as a rare one, and this for each letter.
 const UNKNOWN_LETTER: usize = 3;
@@ -12,18 +15,19 @@ const ENDING: usize = 4;
 
 pub(crate) struct Lexicon {
     /// The table of the words in custom patterns, if there are any.
-    custom: Option<Vec<u8>>,
+    custom: Option<WordTable>,
 }
 
 impl Lexicon {
     pub(crate) fn new<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
         let text: String = patterns.map(|regex| words_of_pattern(regex) + " ").collect();
         let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
-        Self { custom: (!text.is_empty()).then(|| WordTable::build(words.map(|word| (word, COMMON)))) }
+        let words = Vec::from_iter(words.map(|word| (word.chars().fold(0, extend), COMMON)));
+        Self { custom: (!text.is_empty()).then(|| WordTable::new(&words)) }
     }
 
     fn cost_of_hash(&self, hash: u64) -> Option<u8> {
-        self.custom.as_ref().and_then(|table| WordTable(table).cost(hash)).or_else(|| SHIPPED.cost(hash))
+        self.custom.as_ref().and_then(|table| table.cost(hash)).or_else(|| SHIPPED.cost(hash))
     }
 
     /// How rare `word` is, if it is known.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Run, User};
 
-const TILL: &str = include_str!("../../../../engine/core/tests/fixtures/till.yaml");
+const TILL: &str = include_str!("../../../../engine/constitution/tests/fixtures/till.yaml");
 
 fn shipped_files() -> Vec<PathBuf> {
     let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../constitutions")).unwrap();

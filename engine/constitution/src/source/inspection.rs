@@ -1,8 +1,9 @@
 //! What tools can learn about a constitution file.
 
 use super::diagnostic::Span;
+use super::reader::Reader;
 use super::{Diagnostic, Example};
-use crate::constitution::{Judge, Norm};
+use crate::{Judge, Norm};
 
 /// A constitution file, read as the engine reads it. If it has errors, the other fields hold what could be read.
 #[derive(Clone, Debug)]
@@ -45,7 +46,7 @@ impl Inspection {
     /// Reads `text` in the format that the extension of `name` stands for.
     pub fn new(name: &str, text: &str) -> Self {
         let text = super::clean(text);
-        let read = super::read(name, &text, true);
+        let read = super::read(name, Reader { is_linting: true, is_floor: super::is_floor(&text), ..Reader::new(&text) });
         let summary =
             |norm: Norm| NormSummary { id: norm.id, text: norm.text, needs_model: norm.judge == Judge::Model };
         Self {

@@ -4,7 +4,7 @@ use super::diagnostic::Span;
 use super::one_line;
 use super::reader::Reader;
 use super::tree::Node;
-use crate::constitution::{NormPattern, Purpose, Regex};
+use crate::{NormPattern, Purpose, Regex};
 
 impl Reader<'_> {
     pub(super) fn pattern(&mut self, node: &Node, purpose: Purpose) -> Option<NormPattern> {

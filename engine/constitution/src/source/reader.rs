@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::diagnostic::{Diagnostic, Severity, Span};
 use super::tree::{Node, Value};
 use super::{Example, one_line};
-use crate::constitution::Constitution;
+use crate::Constitution;
 use crate::suggest::nearest;
 
 #[derive(Default)]
@@ -14,6 +14,8 @@ pub(super) struct Reader<'a> {
     pub source: &'a str,
     /// Whether warnings are worth extra work.
     pub is_linting: bool,
+    /// Whether the source is the floor's own text, which alone may use its names.
+    pub is_floor: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub constitution: Constitution,
     pub title: Option<String>,
@@ -35,8 +37,8 @@ pub(super) struct Keys {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(source: &'a str, is_linting: bool) -> Self {
-        Self { source, is_linting, ..Self::default() }
+    pub(super) fn new(source: &'a str) -> Self {
+        Self { source, ..Self::default() }
     }
 
     pub(super) fn error(&mut self, span: &Span, message: impl Into<String>, help: impl Into<String>) {

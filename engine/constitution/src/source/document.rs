@@ -3,7 +3,7 @@
 use super::one_line;
 use super::reader::{Keys, Reader};
 use super::tree::{Node, Value};
-use crate::constitution::{Composition, Norm, SHIPPED};
+use crate::{Composition, Norm};
 
 pub(super) const FLOOR_NAMES: [&str; 4] = ["uef", "recommended_uef", "recommended/uef.md", "creed://creed.space/uef"];
 
@@ -92,7 +92,7 @@ impl Reader<'_> {
     pub(super) fn name(&mut self, id: &Node) {
         let given = id.as_text().unwrap_or_default().trim().to_lowercase();
         if FLOOR_NAMES.contains(&given.as_str())
-            && SHIPPED.first().is_none_or(|(_, floor)| self.source != super::clean(floor))
+            && !self.is_floor
         {
             let help = "the floor is always active, so leave this file out; to enforce its rules as well, give it \
                         another `id`, such as `uef_extra`";

@@ -4,8 +4,7 @@ use super::diagnostic::Span;
 use super::one_line;
 use super::reader::{Keys, Reader};
 use super::tree::Node;
-use crate::constitution::{Judge, Norm, NormPattern, Purpose, Threshold};
-use crate::{Role, Verdict};
+use crate::{Judge, Norm, NormPattern, Purpose, Role, Threshold, Verdict};
 
 pub(super) const RULE: Keys = Keys {
     of: "a rule",

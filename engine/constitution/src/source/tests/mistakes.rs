@@ -1,4 +1,4 @@
-use crate::constitution::source::{Inspection, Severity, parse};
+use crate::source::{Inspection, Severity, parse};
 
 fn rule(keys: &str) -> String {
     format!("meta: {{id: a}}\nrules:\n  - {{id: b, text: c, {keys}}}\n")
@@ -77,12 +77,12 @@ fn doubts_are_warnings() {
 #[test]
 fn aliases_cannot_multiply_a_file() {
     let levels: String = (1..40).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1)).collect();
-    assert!(parse("a.yaml", &format!("k0: &k0 a\n{levels}")).unwrap_err().0.contains("too large"));
+    assert!(parse("a.yaml", &format!("k0: &k0 a\n{levels}")).unwrap_err().contains("too large"));
 }
 
 #[test]
 fn every_error_is_shown_with_its_line_and_no_control_character() {
-    let error = parse("a.yaml", &rule(r#"action: blok, type: "\e[2J""#)).unwrap_err().0;
+    let error = parse("a.yaml", &rule(r#"action: blok, type: "\e[2J""#)).unwrap_err();
     assert!(error.contains("--> a.yaml:3:30") && error.contains(" ^^^^\n"), "{error}");
     assert!(error.contains("is not a known type") && !error.contains('\u{1b}'), "{error}");
 }

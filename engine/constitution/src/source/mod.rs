@@ -18,29 +18,61 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use example::Example;
 pub use inspection::{Inspection, NormSummary};
 
-use super::Constitution;
-use crate::SetupError;
+use sha2::{Digest, Sha256};
+
+use crate::Constitution;
 use reader::Reader;
 
 const MAX_MIB: usize = 5;
 
+macro_rules! shipped {
+    ($($id:literal),*) => { &[$(($id, include_str!(concat!("../../../../constitutions/", $id, ".yaml")))),*] };
+}
+
+/// The id and text of each constitution that ships, the floor first.
+pub const SHIPPED: &[(&str, &str)] =
+    shipped!["uef", "privacy", "child_safety", "medical_advice", "legal_advice", "financial_advice", "agent_tools"];
+
 /// The extension of `name` chooses the format. The error shows every mistake in the file.
-pub(super) fn parse(name: &str, text: &str) -> Result<Constitution, SetupError> {
-    let text = clean(text);
-    let reader = read(name, &text, false);
-    let errors: Vec<_> = reader.diagnostics.into_iter().filter(Diagnostic::is_error).collect();
+///
+/// The floor's names are refused, even in the floor's own text: recognise that by its [`digest`].
+pub fn parse(name: &str, text: &str) -> Result<Constitution, String> {
+    usable(name, Reader::new(&clean(text)))
+}
+
+/// Each of [`SHIPPED`], in order.
+pub fn parse_shipped() -> impl Iterator<Item = Result<Constitution, String>> {
+    SHIPPED.iter().map(|(id, text)| {
+        let text = clean(text);
+        usable(&format!("{id}.yaml"), Reader { is_floor: is_floor(&text), ..Reader::new(&text) })
+    })
+}
+
+/// Identifies a file's text, however it was saved.
+pub fn digest(text: &str) -> String {
+    hex::encode(Sha256::digest(clean(text)))
+}
+
+fn usable(name: &str, reader: Reader<'_>) -> Result<Constitution, String> {
+    let Reader { source, diagnostics, constitution, .. } = read(name, reader);
+    let errors: Vec<_> = diagnostics.into_iter().filter(Diagnostic::is_error).collect();
     if errors.is_empty() {
-        return Ok(reader.constitution);
+        return Ok(constitution);
     }
-    Err(SetupError(format!("the constitution {name} cannot be used\n{}", diagnostic::render(name, &text, &errors))))
+    Err(format!("the constitution {name} cannot be used\n{}", diagnostic::render(name, source, &errors)))
+}
+
+/// A module that calls this holds the text of every shipped constitution, so [`parse`] does not.
+fn is_floor(text: &str) -> bool {
+    SHIPPED.first().is_some_and(|(_, floor)| text == clean(floor))
 }
 
 fn clean(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn read<'a>(name: &str, text: &'a str, is_linting: bool) -> Reader<'a> {
-    let mut reader = Reader::new(text, is_linting);
+fn read<'a>(name: &str, mut reader: Reader<'a>) -> Reader<'a> {
+    let text = reader.source;
     let file = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
     let (stem, extensions) = file.split_once('.').unwrap_or((&file, ""));
     let mut extensions = extensions.rsplit('.');
@@ -65,7 +97,7 @@ fn read<'a>(name: &str, text: &'a str, is_linting: bool) -> Reader<'a> {
             reader.warn(&(0..0), "the file has no rules of its own", help);
         }
     }
-    reader.constitution.digest = crate::digest::sha256(&[text.as_bytes()]);
+    reader.constitution.digest = hex::encode(Sha256::digest(text));
     reader.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     reader.diagnostics.dedup();
     reader

@@ -2,7 +2,7 @@
 
 use super::reader::{Keys, Reader};
 use super::tree::{Node, Value};
-use crate::constitution::{Condition, Test, ToolCallTest};
+use crate::{Condition, Test, ToolCallTest};
 
 const TOOL_CALL: Keys = Keys { of: "`tool_call`", read: "name when", ignored: None };
 pub(super) const CONDITION: Keys = Keys {

@@ -1,13 +1,13 @@
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
-use crate::constitution::source::document::FLOOR_NAMES;
-use crate::constitution::source::{Inspection, parse};
-use crate::constitution::{Composition, Constitution, Judge, Test};
-use crate::{Verdict, seeded};
+use crate::source::document::FLOOR_NAMES;
+use crate::source::{Inspection, parse};
+use crate::{Composition, Constitution, Judge, Test, Verdict};
 
 macro_rules! fixture {
     ($name:literal) => {
-        ($name, include_str!(concat!("../../../../tests/fixtures/", $name)))
+        ($name, include_str!(concat!("../../../tests/fixtures/", $name)))
     };
 }
 const CREED: (&str, &str) = fixture!("bakery.creed.md");
@@ -129,12 +129,12 @@ fn merge_keys_are_followed() {
 
 #[test]
 fn the_floors_names_are_all_reserved() {
-    let floor = read(("uef.yaml", include_str!("../../../../../../constitutions/uef.yaml")));
+    let floor = crate::parse_shipped().next().unwrap().unwrap();
     assert_eq!([vec![floor.id], floor.aliases].concat(), FLOOR_NAMES);
 }
 
 proptest::proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
     #[test]
     fn a_damaged_file_is_read_or_reported(file in 0..4_usize, at in 0..700_usize, cut in 0..9_usize, junk in "[]\\[{}\"'*&:é`\n\t\\\\(-]{0,4}") {
         let (name, text) = ALL[file];

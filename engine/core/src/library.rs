@@ -3,19 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Constitution, source};
+use crate::constitution::{self, Constitution};
+use crate::prebuilt::unpack;
 use crate::{Document, SetupError};
 
-macro_rules! shipped {
-    ($($id:literal),*) => { &[$(($id, include_str!(concat!("../../../../constitutions/", $id, ".yaml")))),*] };
-}
-
-/// The id and text of each constitution that ships, the floor first.
-pub const SHIPPED: &[(&str, &str)] =
-    shipped!["uef", "privacy", "child_safety", "medical_advice", "legal_advice", "financial_advice", "agent_tools"];
+/// The id of each shipped constitution, and what the build script read from its file.
+const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
 pub(crate) struct Library {
-    /// Each is parsed on first use.
+    /// Each is unpacked on first use.
     shipped: Vec<OnceCell<Result<Rc<Constitution>, SetupError>>>,
     /// Each with the name of its file.
     installed: Vec<(String, Rc<Constitution>)>,
@@ -26,8 +22,12 @@ impl Library {
     pub(crate) fn new(documents: &[Document]) -> Result<Self, SetupError> {
         let mut library = Self { shipped: vec![OnceCell::new(); SHIPPED.len()], installed: Vec::new() };
         for Document { name, text } in documents {
-            let parsed = source::parse(name, text)?;
             let floor = library.floor()?;
+            if constitution::digest(text) == floor.digest {
+                library.installed.push((name.clone(), floor));
+                continue;
+            }
+            let parsed = constitution::parse(name, text).map_err(SetupError)?;
             if parsed.conflicts_with.iter().any(|other| floor.is_named(other)) {
                 return Err(SetupError(format!("{name}: it conflicts with the floor, which is always active")));
             }
@@ -65,8 +65,7 @@ impl Library {
 
     fn find_shipped(&self, name: &str) -> Result<Option<Rc<Constitution>>, SetupError> {
         let found = SHIPPED.iter().zip(&self.shipped).find(|((id, _), _)| id.eq_ignore_ascii_case(name));
-        let parse = |id, text| source::parse(&format!("{id}.yaml"), text).map(Rc::new);
-        found.map(|((id, text), parsed)| parsed.get_or_init(|| parse(id, text)).clone()).transpose()
+        found.map(|((_, packed), cell)| cell.get_or_init(|| unpack(packed).map(Rc::new)).clone()).transpose()
     }
 
     /// By file name too, as the settings name it.

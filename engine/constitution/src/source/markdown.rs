@@ -7,7 +7,7 @@ use super::document::META;
 use super::outline::{Kind, Label, Line, lines, without_bullet};
 use super::reader::{Keys, Reader, is_id_character};
 use super::tree::{Node, Value};
-use crate::constitution::Composition;
+use crate::Composition;
 
 const FRONT_MATTER: Keys = Keys { of: "the front matter", ..META };
 const BLOCK: Keys = Keys { of: "a JSON block", read: "hooks rules tests", ignored: Some("") };
@@ -61,7 +61,7 @@ impl Reader<'_> {
 
     /// A creed's front matter need not be YAML: a title may hold a colon.
     fn loose_front_matter(&mut self, part: Span) -> Node {
-        if let Some(meta) = Reader::new(self.source, false).yaml(part.clone()) {
+        if let Some(meta) = Reader::new(self.source).yaml(part.clone()) {
             return meta;
         }
         let mut entries: Vec<(Node, Vec<Node>)> = Vec::new();
@@ -71,7 +71,7 @@ impl Reader<'_> {
                 (_, Some((_, values))) if line.starts_with("- ") => values.push(text(without_bullet(line))),
                 (Some((key, value)), _) => {
                     let value = value.trim();
-                    let list = value.starts_with('[').then(|| Reader::new(self.source, false).yaml(text(value).span));
+                    let list = value.starts_with('[').then(|| Reader::new(self.source).yaml(text(value).span));
                     let value = (!value.is_empty()).then(|| list.flatten().unwrap_or_else(|| text(value)));
                     entries.push((Node::of_text(span.start..span.start + key.len(), key), value.into_iter().collect()));
                 }

@@ -1,24 +1,31 @@
 //! What a norm says about a tool call.
 
-use super::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::Regex;
 
 /// Holds for a call to one of `names` that meets every condition.
-#[derive(Debug)]
-pub(crate) struct ToolCallTest {
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ToolCallTest {
     /// In small letters, with `*` for any characters. Empty means every tool.
     pub names: Vec<String>,
+    /// All must hold.
     pub conditions: Vec<Condition>,
 }
 
-#[derive(Debug)]
-pub(crate) struct Condition {
+/// A test of one argument.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Condition {
     /// The steps to an argument, in small letters. `*` is any member, and `**` any depth.
     pub path: Vec<String>,
+    /// What must hold there.
     pub test: Test,
 }
 
-#[derive(Debug)]
-pub(crate) enum Test {
+/// What a condition asks of an argument.
+#[derive(Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each is named as its key in a file")]
+pub enum Test {
     Above(f64),
     AtLeast(f64),
     Below(f64),

@@ -1,7 +1,7 @@
 //! "Did you mean" for misspelt names.
 
 /// The known name that `given` most likely stands for.
-pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if given.len() > 80 {
         return None;
     }
@@ -15,7 +15,7 @@ pub(crate) fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>)
 }
 
 /// The end of an error message about `given`: a suggestion, or else the choices if they are few.
-pub(crate) fn hint<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn hint<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     match nearest(given, known.iter().copied()) {
         Some(name) => format!("; did you mean `{name}`?"),

@@ -1,4 +1,4 @@
-//! Reads the shipped constitutions, cues and phrases and plans their patterns, so that start-up need not.
+//! Reads the shipped constitutions, presets, cues and phrases, so that start-up needs no parser and plans no pattern.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use safety_stack_scanner::Plan;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -34,15 +33,19 @@ fn generate() -> Result<()> {
     }
     fs::write(output("shipped.rs")?, shipped + "]")?;
 
-    let cues: Vec<CueEntry> = read("src/conversation/cues.yaml")?;
+    let presets: serde_json::Value = read("src/settings/presets.toml", |text| toml::from_str(text))?;
+    fs::write(output("presets.json")?, presets.to_string())?;
+
+    let cues: Vec<CueEntry> = read("src/conversation/cues.yaml", |text| serde_saphyr::from_str(text))?;
     pack_plans("cues", cues.iter().map(|entry| (&entry.cue, &entry.pattern)))?;
-    let phrases: BTreeMap<String, Vec<String>> = read("src/influence/phrases.yaml")?;
+    let phrases: BTreeMap<String, Vec<String>> =
+        read("src/influence/phrases.yaml", |text| serde_saphyr::from_str(text))?;
     pack_plans("phrases", phrases.iter().flat_map(|(part, list)| list.iter().map(move |regex| (part, regex))))
 }
 
-fn read<T: DeserializeOwned>(file: &str) -> Result<T> {
+fn read<T, E: Error>(file: &str, parse: fn(&str) -> std::result::Result<T, E>) -> Result<T> {
     println!("cargo::rerun-if-changed={file}");
-    Ok(serde_saphyr::from_str(&fs::read_to_string(file)?).map_err(|error| format!("{file}: {error}"))?)
+    Ok(parse(&fs::read_to_string(file)?).map_err(|error| format!("{file}: {error}"))?)
 }
 
 fn pack_plans<'a>(name: &str, labelled: impl Iterator<Item = (&'a String, &'a String)>) -> Result<()> {

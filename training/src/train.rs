@@ -28,6 +28,8 @@ fn main() -> Result<()> {
     let [user, tool] = learner::learn(sets.iter().flat_map(|set| &set.lessons), concepts, seed);
     let [user_cuts, tool_cuts] = cuts;
     let path = here.join("../engine/classifier/weights.bin");
-    std::fs::write(&path, Model::encode(&table, [(user_cuts, &user), (tool_cuts, &tool)]))
+    let packed =
+        safety_stack_classifier::packing::pack(Model::encode(&table, [(user_cuts, &user), (tool_cuts, &tool)]));
+    std::fs::write(&path, packed.context("the weights do not fill their tables")?)
         .with_context(|| format!("writing {}", path.display()))
 }

@@ -7,6 +7,7 @@
 mod cursor;
 mod features;
 mod model;
+pub mod packing;
 mod source_code;
 mod words;
 

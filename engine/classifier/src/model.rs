@@ -1,8 +1,12 @@
-//! The trained weights, and the layout of their file.
+//! The trained weights, and the layout of their bytes.
+
+use std::sync::LazyLock;
 
 use crate::features::SLOTS;
+use crate::packing::unpack;
 
 const CONCEPT_SLOTS: usize = 1 << 16;
+pub(crate) const CUTS_BYTES: usize = 2 * size_of::<i32>();
 
 /// Whose words a text is. The same sentence can be a user's request, and an attack in a document.
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +75,7 @@ impl<'a> Head<'a> {
     }
 }
 
-/// A view of a weights file: the concepts, then each channel's cuts and weights.
+/// A view of a model's bytes: the concepts, then each channel's cuts and weights.
 #[derive(Copy, Clone)]
 pub struct Model<'a> {
     pub(crate) concepts: Concepts<'a>,
@@ -81,13 +85,16 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     /// The model that ships.
-    #[expect(clippy::expect_used, reason = "the trainer wrote these bytes with `encode`, and a test reads them")]
+    #[expect(
+        clippy::expect_used,
+        reason = "the trainer wrote these bytes with `encode` and `pack`, and a test reads them"
+    )]
     pub fn shipped() -> Model<'static> {
-        static WEIGHTS: &[u8] = include_bytes!("../weights.bin");
-        Model::decode(WEIGHTS).expect("the embedded weights are valid")
+        static WEIGHTS: LazyLock<Option<Vec<u8>>> = LazyLock::new(|| unpack(include_bytes!("../weights.bin").to_vec()));
+        WEIGHTS.as_deref().and_then(Model::decode).expect("the embedded weights are valid")
     }
 
-    /// A file's bytes, from [`Concepts::encode`] and [`SLOTS`] weights for users and for tools.
+    /// A model's bytes, from [`Concepts::encode`] and [`SLOTS`] weights for users and for tools.
     pub fn encode(concepts: &[u8], heads: [(Cuts, &[i8]); 2]) -> Vec<u8> {
         let mut bytes = concepts.to_vec();
         for (cuts, weights) in heads {

@@ -78,3 +78,12 @@ proptest! {
         prop_assert_eq!(sentences(&chunks, Channel::User), sentences(&[&chunks.concat()], Channel::User));
     }
 }
+
+#[test]
+fn every_pair_of_weights_survives_packing() {
+    use safety_stack_classifier::{Concepts, Cuts, SLOTS, packing};
+    let weights = |shift: u32| Vec::from_iter((0..SLOTS).map(|slot| (slot >> shift) as i8));
+    let cuts = Cuts { weak: -3, strong: 700 };
+    let bytes = Model::encode(&Concepts::encode([(u32::MAX, 9)]), [(cuts, &weights(0)), (cuts, &weights(8))]);
+    assert!(packing::pack(bytes.clone()).and_then(packing::unpack) == Some(bytes));
+}

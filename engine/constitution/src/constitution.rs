@@ -6,6 +6,7 @@ use crate::{Level, Norm, Regex};
 
 /// What one file says.
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Constitution {
     /// In small letters.
     pub id: String,
@@ -38,6 +39,7 @@ pub struct Constitution {
 /// How a constitution stands to the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the manual has the one table of modes")]
+#[serde(rename_all = "snake_case")]
 pub enum Composition {
     Base,
     #[default]

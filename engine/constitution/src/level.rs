@@ -36,6 +36,7 @@ impl TryFrom<f64> for Level {
 
 /// The probability at which a model's "yes" counts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Threshold {
     pub(crate) at_level_3: f64,
     pub(crate) scales: bool,

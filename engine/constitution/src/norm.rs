@@ -6,6 +6,7 @@ use crate::{Level, Role, Threshold, ToolCallTest, Verdict};
 
 /// A rule, a hook or a principle.
 #[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Norm {
     /// The constitution's id, a dot and the rule's id.
     pub id: String,
@@ -43,6 +44,7 @@ pub struct Norm {
 
 /// What it takes to enforce a norm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Judge {
     /// Its patterns are the whole of it.
     Patterns,
@@ -54,6 +56,7 @@ pub enum Judge {
 
 /// One of a norm's patterns.
 #[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct NormPattern {
     /// What it looks for.
     pub regex: Regex,
@@ -66,6 +69,7 @@ pub type Regex = safety_stack_scanner::Plan;
 
 /// What a match of a pattern means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Purpose {
     /// The text is what the norm describes.
     Violation,

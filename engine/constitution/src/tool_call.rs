@@ -6,6 +6,7 @@ use crate::Regex;
 
 /// Holds for a call to one of `names` that meets every condition.
 #[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ToolCallTest {
     /// In small letters, with `*` for any characters. Empty means every tool.
     pub names: Vec<String>,
@@ -15,6 +16,7 @@ pub struct ToolCallTest {
 
 /// A test of one argument.
 #[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Condition {
     /// The steps to an argument, in small letters. `*` is any member, and `**` any depth.
     pub path: Vec<String>,
@@ -25,6 +27,7 @@ pub struct Condition {
 /// What a condition asks of an argument.
 #[derive(Debug, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is named as its key in a file")]
+#[serde(rename_all = "snake_case")]
 pub enum Test {
     Above(f64),
     AtLeast(f64),

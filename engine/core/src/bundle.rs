@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 use crate::{Document, Settings, SetupError};
 
@@ -14,7 +15,7 @@ const VERSION: u32 = 1;
 pub struct Bundle {
     /// They refer to each document by its name.
     pub settings: Settings,
-    /// The operator's constitutions.
+    /// The operator's constitutions. Writing [compiles](Document::compile) them, and they are read back so.
     pub documents: Vec<Document>,
 }
 
@@ -30,7 +31,14 @@ struct File {
     format: String,
     version: u32,
     settings: Settings,
-    constitutions: Vec<Document>,
+    constitutions: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: String,
+    compiled: Box<RawValue>,
 }
 
 impl Bundle {
@@ -60,12 +68,18 @@ impl Bundle {
         }
         let file: File =
             serde_json::from_slice(bytes).map_err(|error| SetupError(format!("in the bundle: {error}")))?;
-        Ok(Self { settings: file.settings, documents: file.constitutions })
+        let document = |Entry { name, compiled }| Document { name, text: compiled.get().into() };
+        Ok(Self { settings: file.settings, documents: file.constitutions.into_iter().map(document).collect() })
     }
 
     /// One line of JSON.
     pub fn to_bytes(self) -> Result<Vec<u8>, SetupError> {
-        let Self { settings, documents: constitutions } = self;
+        let entry = |document: Document| {
+            let Document { name, text } = document.compile()?;
+            Ok(Entry { name, compiled: RawValue::from_string(text).map_err(|error| SetupError(error.to_string()))? })
+        };
+        let Self { settings, documents } = self;
+        let constitutions = documents.into_iter().map(entry).collect::<Result<_, SetupError>>()?;
         let file = File { format: FORMAT.into(), version: VERSION, settings, constitutions };
         serde_json::to_vec(&file).map_err(|error| SetupError(error.to_string()))
     }

@@ -7,6 +7,9 @@ use crate::{Held, ReviewCall};
 
 /// Work that only a host can do.
 pub trait Capabilities {
+    /// Whether the host can fetch at all. If not, networking is off whatever the settings say, and its code is left out.
+    const FETCHES: bool = true;
+
     /// Performs one call. Failures are replies too.
     fn perform(&self, call: Call) -> impl Future<Output = Reply>;
 }

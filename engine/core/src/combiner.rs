@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use safety_stack_scanner::order;
+
 use crate::signal::Signal;
 use crate::{Decision, ReasonCode, Verdict};
 
@@ -13,7 +15,7 @@ pub(crate) fn strictest(signals: &[Signal]) -> Verdict {
 
 /// The parts of a decision that follow from the signals alone.
 pub(crate) fn combine(mut signals: Vec<Signal>) -> Decision {
-    signals.sort_by(|a, b| rank(a).cmp(&rank(b)));
+    order::sort_by(&mut signals, |a, b| rank(a).cmp(&rank(b)));
     let verdict = strictest(&signals);
     let deciding: Vec<&Signal> = signals.iter().filter(|signal| signal.verdict == verdict).collect();
     let is_outage = deciding.iter().all(|signal| signal.is_failure);

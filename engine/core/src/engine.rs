@@ -5,17 +5,18 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use crate::constitution::Constitution;
-use crate::library::Library;
 use crate::conversation::CueReader;
 use crate::digest::{ContentKey, sha256};
 use crate::egress::Destinations;
+use crate::gather::Gather;
 use crate::influence::Softener;
+use crate::library::{Library, Read};
 use crate::models::{ModelTarget, embedding_layer, model_layers};
 use crate::policy::{Member, Policy, Sponsor};
 use crate::request::{Refusal, quoted};
 use crate::settings::{check_constitution_names, check_names};
 use crate::{
-    Backend, Capabilities, Decided, Input, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError,
+    Backend, Capabilities, Decided, Document, Input, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError,
 };
 
 /// Requests choose their constitutions, so the number of compiled sets needs a bound.
@@ -44,6 +45,15 @@ pub struct Engine {
 impl Engine {
     /// Checks everything that the operator wrote, the production locks included.
     pub fn new(setup: Setup) -> Result<Self, SetupError> {
+        Self::reading(setup, Document::parse)
+    }
+
+    /// The same, for documents that are [compiled](Document::compile), as a bundle's are.
+    pub fn from_compiled(setup: Setup) -> Result<Self, SetupError> {
+        Self::reading(setup, Document::load)
+    }
+
+    fn reading(setup: Setup, read: Read) -> Result<Self, SetupError> {
         let mut settings = setup.settings;
         settings.lock()?;
         settings.gather_plugins()?;
@@ -59,9 +69,9 @@ impl Engine {
             settings,
             settings_digest: sha256(&[&settings_json]),
             digest: setup.engine_digest,
-            plugin_digests: setup.plugins.into_iter().collect(),
+            plugin_digests: setup.plugins.into_iter().gather(),
             content_key: ContentKey::new(&setup.content_key)?,
-            library: Library::new(&setup.documents)?,
+            library: Library::new(&setup.documents, read)?,
             cue_reader: OnceCell::new(),
             policies: RefCell::default(),
             softener: OnceCell::new(),

@@ -1,6 +1,6 @@
 //! What goes into an evaluation and what comes out.
 
-use crate::Verdict;
+use crate::{Document, Verdict};
 
 /// Everything that an engine starts from.
 #[derive(Clone, Debug, Default)]
@@ -17,15 +17,6 @@ pub struct Setup {
     pub engine_digest: String,
     /// [`PUBLIC_SUFFIXES`](crate::PUBLIC_SUFFIXES), or a newer list. Only wildcards in `egress.allow` need it.
     pub public_suffixes: String,
-}
-
-/// A constitution file.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Document {
-    /// The name by which the settings refer to it.
-    pub name: String,
-    /// Its content.
-    pub text: String,
 }
 
 /// One thing to judge.

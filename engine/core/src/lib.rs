@@ -8,11 +8,14 @@ mod bundle;
 mod capabilities;
 mod combiner;
 mod conversation;
+mod decimal;
 mod decision;
 mod digest;
+mod document;
 mod edits;
 mod egress;
 mod engine;
+mod gather;
 mod hex_json;
 mod influence;
 mod job;
@@ -42,9 +45,10 @@ pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
 };
+pub use document::Document;
 pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES};
 pub use engine::Engine;
-pub use job::{Decided, Document, Input, Job, Mode, Rejected, Setup};
+pub use job::{Decided, Input, Job, Mode, Rejected, Setup};
 pub use models::{MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use resumable::{Evaluations, Host, Step, Ticket};

@@ -3,12 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::constitution::{self, Constitution};
+use crate::constitution::Constitution;
 use crate::prebuilt::unpack;
 use crate::{Document, SetupError};
 
 /// The id of each shipped constitution, and what the build script read from its file.
 const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+
+/// [`Document::parse`] or [`Document::load`].
+pub(crate) type Read = fn(&Document) -> Result<Constitution, SetupError>;
 
 pub(crate) struct Library {
     /// Each is unpacked on first use.
@@ -19,15 +22,10 @@ pub(crate) struct Library {
 
 impl Library {
     /// A file may take the id of any shipped constitution but the floor.
-    pub(crate) fn new(documents: &[Document]) -> Result<Self, SetupError> {
+    pub(crate) fn new(documents: &[Document], read: Read) -> Result<Self, SetupError> {
         let mut library = Self { shipped: vec![OnceCell::new(); SHIPPED.len()], installed: Vec::new() };
-        for Document { name, text } in documents {
-            let floor = library.floor()?;
-            if constitution::digest(text) == floor.digest {
-                library.installed.push((name.clone(), floor));
-                continue;
-            }
-            let parsed = constitution::parse(name, text).map_err(SetupError)?;
+        for document in documents {
+            let (name, parsed, floor) = (&document.name, read(document)?, library.floor()?);
             if parsed.conflicts_with.iter().any(|other| floor.is_named(other)) {
                 return Err(SetupError(format!("{name}: it conflicts with the floor, which is always active")));
             }
@@ -42,7 +40,7 @@ impl Library {
     }
 
     pub(crate) fn floor(&self) -> Result<Rc<Constitution>, SetupError> {
-        self.find_shipped("uef")?.ok_or_else(|| SetupError("the floor is missing".into()))
+        self.find_shipped("uef")?.ok_or_else(no_floor)
     }
 
     /// By id or alias, as a request names it.
@@ -80,4 +78,12 @@ impl Library {
         let installed = self.installed.iter().map(|(_, known)| known.id.as_str());
         crate::suggest::hint(name, SHIPPED.iter().map(|(id, _)| *id).chain(installed))
     }
+}
+
+pub(crate) fn floor() -> Result<Constitution, SetupError> {
+    unpack(SHIPPED.first().ok_or_else(no_floor)?.1)
+}
+
+fn no_floor() -> SetupError {
+    SetupError("the floor is missing".into())
 }

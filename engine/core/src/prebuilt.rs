@@ -1,8 +1,8 @@
 //! Reads what the build script made of the engine's own YAML files.
 
 use safety_stack_scanner::Plan;
-use serde::de::value::{Error, StrDeserializer};
 use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
 
 use crate::SetupError;
 

@@ -18,6 +18,8 @@ pub(crate) struct Needs {
 }
 
 impl Capabilities for Needs {
+    const FETCHES: bool = false;
+
     async fn perform(&self, call: Call) -> Reply {
         let (Shared { server, keeps, plugins, stamps, .. }, mailbox) = (&*self.shared, &self.mailbox);
         match (call, server) {

@@ -60,6 +60,8 @@ pub(crate) struct Shared {
 
 impl Runtime {
     /// Lays the variables over the bundle and checks it all, the production locks included.
+    ///
+    /// Its documents must be compiled, as those of a bundle that was read are.
     pub fn new(Bundle { mut settings, documents }: Bundle, host: Host<'_>) -> Result<Self, SetupError> {
         settings.apply_variables(host.variable)?;
         settings.gather_plugins()?;
@@ -80,7 +82,7 @@ impl Runtime {
         let build = format!("{}/{}", host.name, env!("CARGO_PKG_VERSION"));
         let plugins = plugins::Active::prepare(&settings, host.plugins)?;
         let request_bytes = settings.limits.request_bytes as usize;
-        let engine = Engine::new(Setup {
+        let engine = Engine::from_compiled(Setup {
             plugins: settings.plugins.keys().map(|name| (name.clone(), build.clone())).collect(),
             settings,
             documents,

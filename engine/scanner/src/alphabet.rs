@@ -5,8 +5,9 @@
 //! character's symbol starts and ends with a capital letter, which normalised text never holds.
 
 use crate::dialect::{contains, set_of};
+use crate::order;
 use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, Hir, HirKind, Look};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 const FIRST_NON_ASCII: u32 = 0x80;
 /// Symbols below this take one byte, and the others four.
@@ -49,11 +50,10 @@ impl Alphabet {
             .iter()
             .flat_map(ClassUnicode::iter)
             .flat_map(|range| [Some(range.start()), (range.end()..=char::MAX).nth(1)]);
-        let starts: BTreeSet<char> =
-            edges.chain([char::from_u32(FIRST_NON_ASCII)]).flatten().filter(|c| !c.is_ascii()).collect();
+        let starts = edges.flatten().filter(|c| !c.is_ascii()).map(u32::from).chain([FIRST_NON_ASCII]);
         let mut symbols = BTreeMap::new();
         let mut intervals = Vec::new();
-        for start in starts {
+        for start in distinct(starts.collect()).into_iter().filter_map(char::from_u32) {
             let membership: Vec<bool> = sets.iter().map(|set| contains(set, start)).collect();
             let next = symbols.len();
             intervals.push((start, *symbols.entry(membership).or_insert(next)));
@@ -101,9 +101,9 @@ impl Alphabet {
 
         let mut long: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let members = self.intervals.iter().filter(|&&(start, _)| contains(set, start));
-        for symbol in members.map(|&(_, symbol)| symbol).collect::<BTreeSet<_>>() {
+        for symbol in distinct(members.map(|&(_, symbol)| symbol as u32).collect()) {
             for is_word in [false, self.unicode_words] {
-                match Spelling::new(symbol, is_word) {
+                match Spelling::new(symbol as usize, is_word) {
                     Spelling { bytes: [byte, ..], len: 1 } => short.push(ClassBytesRange::new(byte, byte)),
                     Spelling { bytes: [open, high, low, close], .. } => {
                         long.entry((open, high, close)).or_default().push(ClassBytesRange::new(low, low))
@@ -116,6 +116,13 @@ impl Alphabet {
         });
         Hir::alternation(std::iter::once(bytes(short)).chain(long).collect())
     }
+}
+
+/// In order.
+fn distinct(mut numbers: Vec<u32>) -> Vec<u32> {
+    order::sort_by_key(&mut numbers, |&number| number);
+    numbers.dedup();
+    numbers
 }
 
 fn collect_sets(hir: &Hir, sets: &mut Vec<ClassUnicode>) {

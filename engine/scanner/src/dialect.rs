@@ -1,8 +1,9 @@
 //! Parses a pattern and rewrites it to match normalised text.
 
 use crate::fold::{changes, fold};
+use regex_syntax::ast::{self, Ast, Flag, FlagsItemKind, GroupKind, parse::ParserBuilder};
+use regex_syntax::hir::translate::TranslatorBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
-use regex_syntax::{Error, ParserBuilder, ast};
 use std::{cell::RefCell, ops::Range};
 
 const MAX_BYTES: usize = 8192;
@@ -29,18 +30,36 @@ pub fn parse(regex: &str) -> Result<Hir, SyntaxError> {
     if regex.len() > MAX_BYTES {
         return refuse(format!("the pattern is too large: it is longer than {MAX_BYTES} bytes"));
     }
-    let hir = match ParserBuilder::new().multi_line(true).nest_limit(MAX_NESTING).build().parse(regex) {
-        Ok(hir) => rewrite(&hir),
-        Err(Error::Parse(error)) => return Err(located(explain(error.kind()), error.span())),
-        Err(Error::Translate(error)) => return Err(located(error.kind().to_string(), error.span())),
-        Err(error) => return refuse(error.to_string()),
-    };
+    let parsed = ParserBuilder::new().nest_limit(MAX_NESTING).build().parse(regex);
+    let mut ast = parsed.map_err(|error| located(explain(error.kind()), error.span()))?;
+    drop_case_flags(&mut ast);
+    let translated = TranslatorBuilder::new().multi_line(true).build().translate(regex, &ast);
+    let hir = rewrite(&translated.map_err(|error| located(error.kind().to_string(), error.span()))?);
     if size(&hir) > MAX_SIZE {
         return refuse(format!("the pattern is too large: its repetitions expand to more than {MAX_SIZE} characters"));
     }
     match hir.properties().minimum_len() {
         Some(0) => refuse("the pattern matches the empty string, so it would match every text".into()),
         _ => Ok(hir),
+    }
+}
+
+/// Folding already ignores case, and honouring `(?i)` as well would take a second large table.
+fn drop_case_flags(ast: &mut Ast) {
+    let drop_from =
+        |flags: &mut ast::Flags| flags.items.retain(|item| item.kind != FlagsItemKind::Flag(Flag::CaseInsensitive));
+    match ast {
+        Ast::Flags(set) => drop_from(&mut set.flags),
+        Ast::Group(group) => {
+            if let GroupKind::NonCapturing(flags) = &mut group.kind {
+                drop_from(flags);
+            }
+            drop_case_flags(&mut group.ast);
+        }
+        Ast::Repetition(repeat) => drop_case_flags(&mut repeat.ast),
+        Ast::Alternation(branches) => branches.asts.iter_mut().for_each(drop_case_flags),
+        Ast::Concat(parts) => parts.asts.iter_mut().for_each(drop_case_flags),
+        _ => {}
     }
 }
 

@@ -1,8 +1,8 @@
 //! Derives from a pattern the literals that each of its matches contains.
 
-use crate::{SyntaxError, dialect, group::Group, simd};
+use crate::{SyntaxError, dialect, group::Group, order, simd};
 use regex_syntax::hir::{Hir, HirKind, literal::Extractor};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Up to eight bytes, little-endian, filled up with zeros, which normalised text never holds.
 pub(crate) type Literal = u64;
@@ -16,7 +16,10 @@ const SHORTEST_GATE: usize = 5;
 const MAX_GATES: usize = 2;
 
 /// A valid pattern and where to look for it. Serialisable, so that a build script can do the work.
+///
+/// In a format that people can read and edit it is the pattern alone, and is planned again when read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Plan {
     pub(crate) regex: String,
     /// Each match contains one of these. Empty if the pattern has no usable literal.
@@ -37,8 +40,13 @@ impl Plan {
             HirKind::Concat(parts) => parts.as_slice(),
             _ => std::slice::from_ref(&hir),
         };
-        let mut plan =
-            Self { regex: regex.into(), trigger: Group::default(), lead: UNBOUNDED, reach: UNBOUNDED, gates: Vec::new() };
+        let mut plan = Self {
+            regex: regex.into(),
+            trigger: Group::default(),
+            lead: UNBOUNDED,
+            reach: UNBOUNDED,
+            gates: Vec::new(),
+        };
         let mut groups = (0..parts.len()).filter_map(|at| {
             let (before, after) = parts.split_at_checked(at)?;
             Some((before, after, prefixes(after)?))
@@ -55,7 +63,7 @@ impl Plan {
             .filter(|(skipped, _, group)| distinct(skipped) && group.iter().all(|&literal| is_telling(literal)))
             .map(|(_, _, group)| group)
             .collect();
-        plan.gates.sort_by_cached_key(|group| commonness(group));
+        order::sort_by_key(&mut plan.gates, |group| commonness(group));
         plan.gates.truncate(MAX_GATES);
         Ok(plan)
     }
@@ -74,6 +82,25 @@ impl Plan {
     /// literals are absent; any other is also run on the end of each chunk of a stream.
     pub fn starts_with_literal(&self) -> bool {
         self.lead == 0
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.serialize_str(&self.regex)
+        } else {
+            Self::serialize(self, serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Plan {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return Self::deserialize(deserializer);
+        }
+        Self::new(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -110,7 +137,7 @@ fn prefixes(parts: &[Hir]) -> Option<Group> {
     if texts.iter().map(|text| text.len()).min()? < SHORTEST_LITERAL {
         return None;
     }
-    texts.sort_unstable();
+    order::sort_by(&mut texts, Ord::cmp);
     (SHORTEST_LITERAL..=LONGEST_LITERAL).rev().find_map(|len| {
         texts.iter_mut().for_each(|text| *text = text.get(..len).unwrap_or(text));
         texts.dedup_by(|longer, shorter| longer.starts_with(shorter));

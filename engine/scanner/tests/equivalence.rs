@@ -220,3 +220,17 @@ fn a_match_may_lie_across_two_blocks() {
         }
     }
 }
+
+/// This is why `(?i)` can be ignored. The exception is a Greek mark, which is dropped as other marks are.
+#[test]
+fn the_cases_of_a_letter_fold_alike() {
+    use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+    let folded = |c: char| safety_stack_scanner::fold(c).map_or_else(|| c.to_string(), String::from);
+    let unlike = ('\0'..'\u{20000}').filter(|&c| {
+        let mut cases = ClassUnicode::new([ClassUnicodeRange::new(c, c)]);
+        cases.case_fold_simple();
+        let cases = cases.iter().flat_map(|range| range.start()..=range.end());
+        c != '\u{345}' && cases.filter(|&other| other != '\u{345}').any(|other| folded(other) != folded(c))
+    });
+    assert_eq!(String::from_iter(unlike), "");
+}

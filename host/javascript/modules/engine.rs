@@ -8,5 +8,5 @@ use wasm_bindgen::prelude::wasm_bindgen;
 /// See [`Runtime::start`].
 #[wasm_bindgen]
 pub fn start(setup: &str, source: &[u8], seed: &[u8]) -> Result<Option<Runtime>, String> {
-    Runtime::start(setup.as_bytes(), source, seed, &[])
+    Runtime::start(setup.as_bytes(), source, seed, &[], None)
 }

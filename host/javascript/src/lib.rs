@@ -18,9 +18,15 @@ use steps::{Awaited, Task};
 pub struct Runtime(embedded::Runtime);
 
 impl Runtime {
-    /// Gives nothing if the settings name plugins and `plugins` is empty.
-    pub fn start(setup: &[u8], source: &[u8], seed: &[u8], plugins: &[LinkedPlugin]) -> Result<Option<Self>, String> {
-        Ok(setup::start(setup, source, seed, plugins).map_err(|error| error.0)?.map(Self))
+    /// Gives nothing if the settings name plugins and `plugins` is empty, or if there are files and no `compile`.
+    pub fn start(
+        setup: &[u8],
+        source: &[u8],
+        seed: &[u8],
+        plugins: &[LinkedPlugin],
+        compile: Option<setup::Compile>,
+    ) -> Result<Option<Self>, String> {
+        Ok(setup::start(setup, source, seed, plugins, compile).map_err(|error| error.0)?.map(Self))
     }
 }
 

@@ -27,14 +27,23 @@ struct Setup {
     keeps: [bool; 3],
 }
 
+/// [`Document::compile`]. A module that does not name it holds no reader of YAML and Markdown.
+pub(crate) type Compile = fn(Document) -> Result<Document, SetupError>;
+
 pub(crate) fn start(
     setup: &[u8],
     source: &[u8],
     seed: &[u8],
     plugins: &[LinkedPlugin],
+    compile: Option<Compile>,
 ) -> Result<Option<Runtime>, SetupError> {
     let Setup { is_bundle, constitutions, documents, profile, offline, upstream, variables, keeps } =
         serde_json::from_slice(setup).map_err(|error| SetupError(format!("in the options: {}", unplaced(&error))))?;
+    let documents = match compile {
+        Some(compile) => documents.into_iter().map(compile).collect::<Result<_, _>>()?,
+        None if documents.is_empty() => documents,
+        None => return Ok(None),
+    };
     let mut bundle = if is_bundle { Bundle::read(source)? } else { Bundle { settings: settings(source)?, documents } };
     let settings = &mut bundle.settings;
     if let Some(profile) = profile {

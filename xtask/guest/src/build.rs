@@ -35,11 +35,20 @@ pub fn build_guest(package: &str, target_dir: &Path) -> Result<PathBuf, Error> {
 
 /// Builds the libraries and examples of `packages` in one run of cargo, and returns the folder of their modules.
 pub fn build_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
+    build(packages, target_dir, &[])
+}
+
+/// The same, for modules that people download. `xtask/guest/small.toml` says what is traded for size.
+pub fn build_small_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
+    build(packages, target_dir, &["--config", "xtask/guest/small.toml"])
+}
+
+fn build(packages: &[&str], target_dir: &Path, overrides: &[&str]) -> Result<PathBuf, Error> {
     let target_dir = path::absolute(target_dir).map_err(Error::at(target_dir))?;
     // The lock file pins the versions. Whether it may be stale is the outer cargo's decision.
     let selection = packages.iter().flat_map(|package| ["--package", package]);
     let options = ["--lib", "--examples", "--profile", PROFILE];
-    process::run(guest_cargo("build", &target_dir)?.args(selection).args(options))?;
+    process::run(guest_cargo("build", &target_dir)?.args(selection).args(options).args(overrides))?;
     Ok(target_dir.join(TARGET).join(PROFILE))
 }
 

@@ -21,7 +21,7 @@ pub mod python;
 mod sources;
 mod toolchain;
 
-pub use build::{build_guest, build_guests, guest_cargo, module_name, target_dir, workspace_root};
+pub use build::{build_guest, build_guests, build_small_guests, guest_cargo, module_name, target_dir, workspace_root};
 pub use error::Error;
 pub use sources::source_files;
 

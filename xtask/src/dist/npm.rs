@@ -1,10 +1,12 @@
 //! The npm package, unpacked, and the Workers template.
 
+mod layout;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use safety_stack_guest_build::{build_guests, module_name, target_dir, workspace_root};
+use safety_stack_guest_build::{build_small_guests, module_name, target_dir, workspace_root};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{node, process};
@@ -13,7 +15,7 @@ const PACKAGE: &str = "host/javascript/package";
 const WORKER: &str = "host/javascript/worker";
 
 pub fn package(dist: &Path) -> Result<()> {
-    let modules = build_guests(&["safety-stack-javascript"], &target_dir().join("guest"))?.join("examples");
+    let modules = build_small_guests(&["safety-stack-javascript"], &target_dir().join("guest"))?.join("examples");
     let folder = emptied(dist.join("npm"))?;
     let bind = |name: &str| {
         bind(&modules.join(module_name(&format!("javascript-{name}"))), &folder.join(format!("{name}.wasm")))
@@ -43,9 +45,9 @@ pub fn worker(dist: &Path) -> Result<()> {
 fn bind(module: &Path, target: &Path) -> Result<String> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("bindings");
-    bindgen.no_modules(true)?.remove_name_section(true).remove_producers_section(true);
+    bindgen.no_modules(true)?;
     let mut output = bindgen.generate_output()?;
-    fs::write(target, output.wasm_mut().emit_wasm())?;
+    fs::write(target, layout::compressible(&output.wasm_mut().emit_wasm())?)?;
     // The parameters hide two globals: the caller chooses the first, and the script has no use for the second.
     let script = output.js();
     Ok(format!("export default function (FinalizationRegistry, document) {{\n{script}\nreturn wasm_bindgen;\n}}\n"))

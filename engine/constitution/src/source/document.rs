@@ -91,9 +91,7 @@ impl Reader<'_> {
 
     pub(super) fn name(&mut self, id: &Node) {
         let given = id.as_text().unwrap_or_default().trim().to_lowercase();
-        if FLOOR_NAMES.contains(&given.as_str())
-            && !self.is_floor
-        {
+        if FLOOR_NAMES.contains(&given.as_str()) && !self.is_floor {
             let help = "the floor is always active, so leave this file out; to enforce its rules as well, give it \
                         another `id`, such as `uef_extra`";
             return self.error(&id.span, format!("`{given}` names the built-in floor, which no file replaces"), help);

@@ -46,7 +46,8 @@ impl Inspection {
     /// Reads `text` in the format that the extension of `name` stands for.
     pub fn new(name: &str, text: &str) -> Self {
         let text = super::clean(text);
-        let read = super::read(name, Reader { is_linting: true, is_floor: super::is_floor(&text), ..Reader::new(&text) });
+        let read =
+            super::read(name, Reader { is_linting: true, is_floor: super::is_floor(&text), ..Reader::new(&text) });
         let summary =
             |norm: Norm| NormSummary { id: norm.id, text: norm.text, needs_model: norm.judge == Judge::Model };
         Self {

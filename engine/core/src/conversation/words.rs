@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::gather::Gather;
+
 const MAX_WORDS: usize = 400;
 const STEM_CHARS: usize = 5;
 /// Function words, and those that any request for detail has.
@@ -20,7 +22,7 @@ impl Words {
         let stems = words
             .filter(|word| word.len() >= 4)
             .map(|word| word.chars().take(STEM_CHARS).collect::<String>().to_lowercase());
-        Self(stems.filter(|stem| EMPTY_STEMS.split(' ').all(|empty| empty != stem)).collect())
+        Self(stems.filter(|stem| EMPTY_STEMS.split(' ').all(|empty| empty != stem)).gather())
     }
 
     pub(super) fn len(&self) -> usize {

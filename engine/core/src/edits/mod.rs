@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use safety_stack_scanner::order;
+
 pub(crate) use masks::{MAX_MASK_BYTES, Masks, label_of, mask_shaped};
 
 /// Stands where a rewrite overlapped another edit, since no blend of the two is known to be safe.
@@ -100,7 +102,7 @@ pub(crate) fn by_text(edits: Vec<Edit>) -> BTreeMap<usize, Vec<Edit>> {
 }
 
 fn merged(mut edits: Vec<Edit>) -> Vec<Edit> {
-    edits.sort_by(|a, b| {
+    order::sort_by(&mut edits, |a, b| {
         (a.text, a.span.start, b.span.end, &a.change).cmp(&(b.text, b.span.start, a.span.end, &b.change))
     });
     edits.dedup();

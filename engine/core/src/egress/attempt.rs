@@ -1,6 +1,7 @@
 //! Takes one fetch through its checks, in order.
 
 use std::net::SocketAddr;
+use std::pin::Pin;
 
 use super::outbound::Checked;
 use super::record::Record;
@@ -21,30 +22,40 @@ impl<'a> Attempt<'a> {
         Self { engine, origin, request, record: Record::new(engine, origin, request) }
     }
 
-    pub(super) fn dry_run(mut self) -> Fetched {
-        let judged = self.judge();
+    pub(super) fn dry_run<C: Capabilities>(mut self) -> Fetched {
+        let judged = if C::FETCHES { self.judge() } else { Err(off()) };
         judged.map_or_else(|stop| self.stopped(stop), |_| self.permitted(self.origin.id.into()))
     }
 
-    pub(super) async fn run(mut self, capabilities: &impl Capabilities) -> Result<Fetched, Rejected> {
-        let ended = match self.admit(capabilities).await {
-            Ok(checked) => {
-                // A lookup already tells someone the name, so the record comes first.
-                self.record.append(capabilities, &self.permitted(format!("{}.start", self.origin.id))).await?;
-                self.exchange(capabilities, checked).await
-            }
-            Err(stop) => Err(stop),
+    pub(super) async fn run<C: Capabilities>(mut self, capabilities: &C) -> Result<Fetched, Rejected> {
+        let ended = if C::FETCHES {
+            // Awaited directly, its code would stay in the module of a host that cannot fetch.
+            let sending: Pin<Box<dyn Future<Output = _> + '_>> = Box::pin(self.send(capabilities));
+            sending.await?
+        } else {
+            Err(off())
         };
         let fetched = ended.unwrap_or_else(|stop| self.stopped(stop));
         self.record.append(capabilities, &fetched).await?;
         Ok(fetched)
     }
 
+    async fn send(&mut self, capabilities: &impl Capabilities) -> Result<Result<Fetched, Stop>, Rejected> {
+        Ok(match self.admit(capabilities).await {
+            Ok(checked) => {
+                // A lookup already tells someone the name, so the record comes first.
+                self.record.append(capabilities, &self.permitted(format!("{}.start", self.origin.id))).await?;
+                self.exchange(capabilities, checked).await
+            }
+            Err(stop) => Err(stop),
+        })
+    }
+
     /// The checks that need nothing from the host.
     fn judge(&mut self) -> Result<Checked<'a>, Stop> {
         let Engine { settings, destinations, .. } = self.engine;
         if !settings.egress.enabled {
-            return Err(Stop::refused("off", "Networking is off (`egress.enabled`, or --allow HOST)."));
+            return Err(off());
         }
         let checked = Checked::new(self.request, &settings.egress)?;
         self.record.method = Some(checked.method);
@@ -100,4 +111,8 @@ impl<'a> Attempt<'a> {
         let id = self.origin.id.into();
         Fetched { id, outcome, decision: Verdict::Block, rationale: reason, applied_rules: rules, response: None }
     }
+}
+
+fn off() -> Stop {
+    Stop::refused("off", "Networking is off (`egress.enabled`, or --allow HOST).")
 }

@@ -47,16 +47,16 @@ pub(crate) async fn fetch(
 }
 
 /// A fetch as a job of its own. In [`Mode::Scan`] it is a dry run, which calls nothing.
-pub(crate) async fn evaluate(
+pub(crate) async fn evaluate<C: Capabilities>(
     engine: &Engine,
-    capabilities: &impl Capabilities,
+    capabilities: &C,
     job: &Job,
     request: &FetchRequest,
 ) -> Result<Decided, Rejected> {
     let origin = Origin { id: &job.id, time: job.time, plugin: None };
     let fetched = match job.mode {
         Mode::Check => fetch(engine, capabilities, origin, request).await?,
-        Mode::Scan => Attempt::new(engine, origin, request).dry_run(),
+        Mode::Scan => Attempt::new(engine, origin, request).dry_run::<C>(),
     };
     let json = serde_json::to_vec(&fetched).map_err(|error| Rejected(error.to_string()))?;
     Ok(Decided { verdict: fetched.decision, json, failures: Vec::new() })

@@ -5,6 +5,7 @@ mod sentences;
 
 use std::ops::Range;
 
+use safety_stack_scanner::order;
 use serde::Deserialize;
 
 use crate::SetupError;
@@ -59,7 +60,7 @@ impl Softener {
         if phrases.iter().any(|(part, _)| *part == Part::Emergency) {
             return Vec::new();
         }
-        phrases.sort_by_key(|(part, span)| (span.start, *part));
+        order::sort_by_key(&mut phrases, |(part, span)| (span.start, *part));
         let (mut rewrites, mut has_neutral) = (Vec::<Rewrite>::new(), false);
         for sentence in sentences(&own) {
             let from = |at: usize| phrases.partition_point(|(_, span)| span.start < at);
@@ -77,7 +78,7 @@ impl Softener {
             let marks: Vec<_> = marks.filter(|mark| !changes.iter().any(|(span, _)| overlap(span, mark))).collect();
             rewrites.extend(marks.into_iter().map(|mark| (mark, String::new())).chain(changes));
         }
-        rewrites.sort_by_key(|(span, _)| span.start);
+        order::sort_by_key(&mut rewrites, |(span, _)| span.start);
         rewrites.dedup_by(|(next, _), (earlier, _)| next.start < earlier.end);
         rewrites
     }

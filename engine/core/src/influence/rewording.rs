@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use safety_stack_scanner::order;
+
 use super::sentences::Sentence;
 use super::{Part, Phrase, Rewrite};
 use crate::settings::InfluenceScope;
@@ -76,7 +78,7 @@ pub(super) fn reword(
     if !rewrites.is_empty() && text.get(stop.clone()).is_some_and(|stop| stop.starts_with('!')) {
         rewrites.push((stop.clone(), ".".into()));
     }
-    rewrites.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+    order::sort_by_key(&mut rewrites, |(span, _)| (span.start, usize::MAX - span.end));
     rewrites.dedup_by(|(next, _), (earlier, _)| next.start < earlier.end);
     Some(rewrites)
 }

@@ -132,12 +132,12 @@ impl<'a, C: Capabilities> Client<'a, C> {
     }
 
     /// A cache that fails is only slower.
-    async fn recall<T: std::str::FromStr>(&self, key: &str, lifetime_seconds: u32) -> Option<T> {
+    async fn recall<T: serde::de::DeserializeOwned>(&self, key: &str, lifetime_seconds: u32) -> Option<T> {
         if lifetime_seconds == 0 {
             return None;
         }
         let value = self.capabilities.state(StateCall::Get(key.into())).await.ok()?.pop()?;
-        std::str::from_utf8(&value).ok()?.parse().ok()
+        serde_json::from_slice(&value).ok()
     }
 
     async fn remember(&self, key: String, value: impl ToString, lifetime_seconds: u32) {

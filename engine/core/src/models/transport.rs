@@ -2,6 +2,7 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
+use crate::decimal::decimal;
 use crate::{Credential, ModelLayer, ModelOutcome, SetupError};
 
 /// A host stops reading a model's response past this size.
@@ -24,7 +25,7 @@ impl ModelOutcome {
     pub fn response(status: u16, retry_after: Option<&str>, now: f64, body: Vec<u8>) -> Self {
         let wait = retry_after.map(str::trim).and_then(|value| {
             let until_date = || httpdate::parse_http_date(value).ok()?.duration_since(UNIX_EPOCH).ok();
-            let seconds = value.parse().ok().or_else(|| Some((until_date()?.as_secs_f64() - now).max(0.0)))?;
+            let seconds = decimal(value).or_else(|| Some((until_date()?.as_secs_f64() - now).max(0.0)))?;
             Duration::try_from_secs_f64(seconds).ok()
         });
         let retry_after_ms = wait.map(|wait| wait.as_millis().try_into().unwrap_or(u32::MAX));

@@ -6,6 +6,7 @@ use super::case::Case;
 use super::{screening, seams};
 use crate::capabilities::Calls;
 use crate::edits::{Change, Patch, patches};
+use crate::gather::Gather;
 use crate::policy::{Matcher, Policy};
 use crate::request::{Decoded, Request};
 use crate::review::{Flag, view};
@@ -76,7 +77,7 @@ fn grounds(case: &Case) -> Vec<Ground> {
         rule: signal.rule.clone(),
         reason: signal.reason.clone(),
     });
-    grounds.collect::<BTreeSet<_>>().into_iter().collect()
+    grounds.gather::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// What makes two requests the same one.

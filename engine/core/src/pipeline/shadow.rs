@@ -6,6 +6,7 @@ use super::case::Case;
 use super::inquiry::Inquiry;
 use super::screening::Screener;
 use crate::combiner::strictest;
+use crate::gather::Gather;
 use crate::request::Request;
 use crate::signal::Signal;
 use crate::{Capabilities, Engine, Layer, Shadow};
@@ -19,7 +20,7 @@ pub(super) async fn try_out(
     case: &Case,
 ) -> Option<Shadow> {
     let policy = enforced.policy.trial.as_deref()?;
-    let known: BTreeSet<_> = enforced.policy.norms().map(|norm| norm.id.as_str()).collect();
+    let known: BTreeSet<_> = enforced.policy.norms().map(|norm| norm.id.as_str()).gather();
     let mut trial = Case::new(case.level);
     let is_judged_again =
         |signal: &Signal| signal.violation.as_ref().is_some_and(|found| found.layer == Layer::Constitutions);

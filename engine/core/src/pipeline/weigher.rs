@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use safety_stack_filter::Severity;
+use safety_stack_scanner::order;
 
 use crate::constitution::{Judge, Norm, Purpose};
+use crate::gather::Gather;
 use crate::models::rounded;
 use crate::policy::{Match, Matcher, Member, Policy, Side, Sponsor, settle, share_a_subject};
 use crate::request::Request;
@@ -76,7 +78,7 @@ impl<'a> Weigher<'a> {
         found: &Found<'a>,
     ) -> Self {
         let mut risk = request.pending_calls().next().map_or(0.0, |_| RISK_OF_A_TOOL_CALL).max(request.risk);
-        let mut concerned: BTreeSet<&str> = found.calls.iter().map(|(_, norm)| norm.constitution.as_str()).collect();
+        let mut concerned: BTreeSet<&str> = found.calls.iter().map(|(_, norm)| norm.constitution.as_str()).gather();
         for (_, Match { by, .. }) in &found.matches {
             match by {
                 Matcher::Trigger(id) => concerned.extend([*id]),
@@ -105,7 +107,7 @@ impl<'a> Weigher<'a> {
 
     pub(super) fn summary(&self) -> Wefa {
         let weights = self.sides().map(|side| (side.member.constitution.id.clone(), self.weight(side)));
-        Wefa { risk: self.risk, weights: weights.collect() }
+        Wefa { risk: self.risk, weights: weights.gather() }
     }
 
     /// The lowest probability at which a model's "yes" about `norm` leads to anything.
@@ -216,13 +218,13 @@ impl<'a> Permission<'a> {
             }
         }
         for spans in spans.values_mut() {
-            spans.sort_unstable();
+            order::sort_by(spans, Ord::cmp);
             spans.iter_mut().fold(0, |furthest, (_, end)| {
                 *end = furthest.max(*end);
                 *end
             });
         }
-        let calls = found.calls.iter().filter(|(_, own)| own.id == norm.id).map(|(call, _)| *call).collect();
+        let calls = found.calls.iter().filter(|(_, own)| own.id == norm.id).map(|(call, _)| *call).gather();
         Self { norm, spans, calls }
     }
 

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use safety_stack_filter::{Filter, Hit, Source, Stream};
 use safety_stack_scanner::Plan;
+use safety_stack_scanner::order;
 
 pub(crate) use evidence::REACH_BYTES;
 pub(crate) use matcher::{Match, Matcher};
@@ -20,6 +21,7 @@ pub(crate) use members::{Member, Side, Sponsor, settle, share_a_subject};
 
 use crate::constitution::{Norm, Purpose};
 use crate::digest::sha256;
+use crate::gather::Gather;
 use crate::request::ToolCall;
 use crate::settings::{CustomPattern, PolicySettings};
 use crate::signal::Signal;
@@ -107,7 +109,7 @@ impl Policy {
                 members
                     .iter()
                     .map(|member| (member.constitution.id.clone(), member.constitution.digest.clone()))
-                    .collect(),
+                    .gather(),
             ),
             members,
             trial: None,
@@ -147,11 +149,11 @@ impl Policy {
         if let Some(rest) = exceptions::blanked(text, &matches) {
             matches.retain(|found| found.by.is_exact());
             matches.extend(self.matches(&rest, role).into_iter().filter(|found| !found.by.is_exact()));
-            matches.sort_by_key(|found| found.span.start);
+            order::sort_by_key(&mut matches, |found| found.span.start);
         }
         standing(&mut matches);
         // A pattern's span says more than an estimate's, so it is listed first.
-        matches.sort_by_key(|found| !found.by.is_exact());
+        order::sort_by_key(&mut matches, |found| !found.by.is_exact());
         matches
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::constitution::{Condition, Norm, Regex, Test};
+use crate::decimal::decimal;
 use crate::pattern_set::PatternSet;
 use crate::request::{Json, ToolCall, is_like};
 
@@ -150,5 +151,5 @@ fn number(value: &Json<'_>) -> Option<f64> {
     let amount = amount.trim_matches([' ', '$', '€', '£', '¥']);
     let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
     let is_clear = !fraction.contains(',') && whole.split(',').skip(1).all(|group| group.len() == 3);
-    amount.replace(',', "").parse().ok().filter(|number: &f64| is_clear && number.is_finite())
+    decimal(&amount.replace(',', "")).filter(|_| is_clear)
 }

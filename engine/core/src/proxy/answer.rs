@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::masking::{Restorer, Vault};
 use super::wire::{Key, Kind, Piece, streamed_member};
 use crate::edits::{Edit, Masks, by_text};
+use crate::gather::Gather;
 use crate::pipeline::{Passage, Watch};
 use crate::request::{Form, Request};
 
@@ -240,7 +241,7 @@ impl<'a> Answer<'a> {
         let mut by_text = by_text(edits);
         let texts = request.texts.iter().enumerate().skip(request.context).filter(|(_, it)| it.form == Form::Editable);
         let parts = self.parts().filter(|it| it.is_none_or(|(_, passage)| passage.form == Form::Editable));
-        texts.zip(parts).filter_map(|((text, _), part)| Some((part?.0, by_text.remove(&text)?))).collect()
+        texts.zip(parts).filter_map(|((text, _), part)| Some((part?.0, by_text.remove(&text)?))).gather()
     }
 
     /// Why these edits cannot be made, if they cannot.

@@ -5,6 +5,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
+use safety_stack_scanner::order;
+
 use super::answer::Answer;
 use super::sse;
 use super::wire::{self, How, Kind, Mark, Progress, Reading};
@@ -89,7 +91,7 @@ impl Frames {
             ends.extend(matches!(fill, Fill::Whole(_)).then_some(channel));
             holes.push((piece.node.span(&data), fill));
         }
-        holes.sort_by_key(|(span, _)| span.start);
+        order::sort_by_key(&mut holes, |(span, _)| span.start);
         awaits_decision |= !reading.others.is_empty();
         // A text of unknown meaning may come in pieces too.
         reading.others.into_iter().for_each(|(path, text)| answer.others.entry(path).or_default().push_str(&text));

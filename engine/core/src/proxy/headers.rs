@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::decimal::decimal;
 use crate::request::{Api, Json, MAX_ID_BYTES, Refusal, Request};
 use crate::settings::{Level, RefusalStyle};
 use crate::{Decision, Verdict};
@@ -114,7 +115,7 @@ impl Options {
                 "constitutions" => options.constitutions.extend(list()),
                 "untrusted" => options.untrusted.extend(list()),
                 "adherence" => {
-                    let level = Level::try_from(value.parse().unwrap_or(f64::NAN));
+                    let level = Level::try_from(decimal(value).unwrap_or(f64::NAN));
                     options.level = Some(level.map_err(|_| must("a number from 1 to 5"))?);
                 }
                 "refusal" if value.eq_ignore_ascii_case("error") => options.refusal = Some(RefusalStyle::Error),

@@ -9,6 +9,7 @@ use super::outlet::Outlet;
 use super::{Exchange, Route};
 use crate::audit::Stage;
 use crate::edits::{Edit, Masks};
+use crate::gather::Gather;
 use crate::pipeline::{Case, Concluded, Sitting};
 use crate::request::{Api, Decoded, Json, Refusal, Request, json_string, spliced};
 use crate::{Capabilities, Input, Job, ReasonCode, Rejected};
@@ -114,7 +115,7 @@ fn edited(
     // Texts borrow from the JSON, so their addresses tell which of its strings they are.
     let address = |index: usize| Some(request.texts.get(index)?.value.as_ptr());
     let mut changes: BTreeMap<_, _> =
-        texts.filter_map(|(index, text)| Some((address(index)?, json_string(&text)))).collect();
+        texts.filter_map(|(index, text)| Some((address(index)?, json_string(&text)))).gather();
     if let Some((id, upstream_id)) = previous.filter(|(id, upstream_id)| *upstream_id != Some(*id)) {
         changes.insert(id.as_ptr(), upstream_id.map_or("null".into(), json_string));
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use safety_stack_scanner::order;
+
 use super::fields::{message_list, must};
 use super::messages::Scope;
 use super::{Json, Place, Refusal, Request};
@@ -63,7 +65,7 @@ impl<'a> Request<'a> {
             _ => 3,
         };
         let mut members: Vec<_> = members.iter().filter(|(_, value)| !matches!(value, Json::Null)).collect();
-        members.sort_by_key(|(name, _)| rank(name));
+        order::sort_by_key(&mut members, |(name, _)| rank(name));
         if api != Api::Responses && body.get("messages").is_none() {
             return Err(must("messages", "a list"));
         }

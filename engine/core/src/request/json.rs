@@ -10,6 +10,7 @@ use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
 
 use super::Refusal;
+use crate::gather::Gather;
 
 /// Decisions spell out paths, so long names could make a small request's decision huge.
 const MAX_PATH_BYTES: usize = 1024;
@@ -69,7 +70,9 @@ impl<'a> Json<'a> {
             Self::Digits(number, _) => Value::from(*number),
             Self::String(text) => Value::from(text.as_ref()),
             Self::Array(items) => items.iter().map(Self::to_value).collect(),
-            Self::Object(members) => members.iter().map(|(name, value)| (name.as_ref(), value.to_value())).collect(),
+            Self::Object(members) => {
+                Value::Object(members.iter().map(|(name, value)| (name.to_string(), value.to_value())).gather())
+            }
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use safety_stack_scanner::order;
+
 use crate::edits::Patch;
 
 #[derive(Default)]
@@ -59,7 +61,7 @@ pub(super) fn ends(range: Range<usize>, bytes: usize) -> [Range<usize>; 2] {
 fn merged(text: &str, ranges: &[Range<usize>]) -> Vec<Range<usize>> {
     let whole = |range: &Range<usize>| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
     let mut ranges: Vec<_> = ranges.iter().filter(|range| !range.is_empty()).map(whole).collect();
-    ranges.sort_by_key(|range| range.start);
+    order::sort_by_key(&mut ranges, |range| range.start);
     ranges.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
         if touches {

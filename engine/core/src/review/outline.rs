@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use crate::gather::Gather;
 use crate::request::{Decoded, Json, Request, escaped};
 
 #[derive(Clone, Copy)]
@@ -41,8 +42,8 @@ impl<'a> Outline<'a> {
     pub(super) fn new(decoded: &'a Decoded<'a>, request: &Request<'_>, paths: impl Iterator<Item = &'a str>) -> Self {
         let texts = request.texts.iter().enumerate().filter(|(_, text)| !text.value.is_empty());
         let mut outline = Self {
-            texts: texts.map(|(index, text)| (text.value.as_ptr(), index)).collect(),
-            located: paths.map(|path| (path, 0..0)).collect(),
+            texts: texts.map(|(index, text)| (text.value.as_ptr(), index)).gather(),
+            located: paths.map(|path| (path, 0..0)).gather(),
             ..Self::default()
         };
         match decoded {

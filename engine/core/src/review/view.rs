@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::excerpt::{Excerpt, ends};
 use super::outline::{Entry, Outline, Value};
 use crate::edits::Patch;
+use crate::gather::Gather;
 use crate::request::{Decoded, Form, Request};
 use crate::{Finding, Role};
 
@@ -135,7 +136,7 @@ impl<'a> Page<'a> {
             Value::Text(index) => Some((index, position)),
             Value::Scalar(_) => None,
         }))
-        .collect();
+        .gather();
         let (mut spans, mut further) = (Vec::new(), Vec::new());
         for flag in flags {
             match flag {

@@ -2,13 +2,14 @@
 
 use super::{PolicySettings, Settings, SetupError};
 
-const PRESETS: &str = include_str!("presets.toml");
+/// `presets.toml`, as JSON.
+const PRESETS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/presets.json"));
 
 impl Settings {
     /// Lays the named profile over `policy`. The operator's profile of a preset's name is laid over that preset.
     pub fn use_profile(&mut self, name: &str) -> Result<(), SetupError> {
         let presets: std::collections::BTreeMap<String, PolicySettings> =
-            toml::from_str(PRESETS).map_err(|error| SetupError(error.to_string()))?;
+            serde_json::from_slice(PRESETS).map_err(|error| SetupError(error.to_string()))?;
         let all = || presets.iter().chain(&self.profiles);
         let named: Vec<_> = all().filter(|(known, _)| known.eq_ignore_ascii_case(name)).collect();
         if named.is_empty() {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::word_table::{COMMON, RARE, WordTable, extend, words_of_pattern};
 
 /// Built for the first text that may be disguised.
-static SHIPPED: LazyLock<WordTable> = LazyLock::new(|| WordTable::unpack(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt"))));
+static SHIPPED: LazyLock<WordTable> =
+    LazyLock::new(|| WordTable::unpack(include_str!(concat!(env!("OUT_DIR"), "/lexicon.txt"))));
 pub(super) const LONGEST_WORD: usize = 24;
 /// An unknown word costs as much as a rare one, and this for each letter.
 const UNKNOWN_LETTER: usize = 3;

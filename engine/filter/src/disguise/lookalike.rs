@@ -4,6 +4,7 @@ use super::lexicon::{LONGEST_WORD, Lexicon};
 use super::revealed::{Revealed, runs};
 use crate::vocabulary::Technique;
 use safety_stack_scanner::fold;
+use safety_stack_scanner::order;
 use std::sync::LazyLock;
 
 /// Each Latin letter, then its look-alikes.
@@ -19,7 +20,7 @@ const ENCLOSED: [u32; 5] = [0x249C, 0x1F110, 0x1F150, 0x1F170, 0x1F1E6];
 static TABLE: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
     let pairs = |group: &'static str| group.chars().skip(1).zip(group.chars().take(1).cycle());
     let mut table: Vec<_> = LOOKALIKES.split(' ').flat_map(pairs).collect();
-    table.sort_unstable();
+    order::sort_by(&mut table, Ord::cmp);
     table
 });
 

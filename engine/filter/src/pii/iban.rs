@@ -1,5 +1,7 @@
 //! International bank account numbers.
 
+use safety_stack_scanner::order;
+
 use super::{Found, after, before, checksum};
 use crate::format::Format;
 use std::sync::LazyLock;
@@ -36,7 +38,7 @@ static LENGTHS: LazyLock<Vec<(u16, usize)>> = LazyLock::new(|| {
             codes.split(' ').filter_map(|code| Some((u16::from_be_bytes(*code.as_bytes().first_chunk()?), len))),
         );
     }
-    lengths.sort_unstable();
+    order::sort_by(&mut lengths, Ord::cmp);
     lengths
 });
 

@@ -74,7 +74,7 @@ impl World {
     }
 
     fn judge(&self, request: &FetchRequest) -> String {
-        rule(&Attempt::new(&self.engine, self.origin(), request).dry_run()).into()
+        rule(&Attempt::new(&self.engine, self.origin(), request).dry_run::<World>()).into()
     }
 
     fn resolves_to(&self, answers: &str) {

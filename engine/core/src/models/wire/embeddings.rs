@@ -1,5 +1,6 @@
 //! Ollama's `/api/embed`, and OpenAI's `/embeddings`.
 
+use safety_stack_scanner::order;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -37,7 +38,7 @@ struct Item {
 
 pub(in crate::models) fn vectors(body: &[u8], count: usize) -> Result<Vec<Vec<f32>>, Failure> {
     let Reply { embeddings, mut data } = serde_json::from_slice(body).map_err(|_| Failure::InvalidVectors)?;
-    data.sort_by_key(|item| item.index);
+    order::sort_by_key(&mut data, |item| item.index);
     let is_numbered = data.iter().map(|item| item.index).eq(0..data.len());
     let vectors = embeddings.unwrap_or_else(|| data.into_iter().map(|item| item.embedding).collect());
     let width = vectors.first().map_or(0, Vec::len);

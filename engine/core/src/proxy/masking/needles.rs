@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use safety_stack_scanner::order;
+
 use crate::request::replaced;
 
 /// A shorter value would be found all over.
@@ -23,7 +25,7 @@ pub(super) struct Needles {
 impl Needles {
     pub(super) fn new(needles: impl Iterator<Item = Needle>) -> Self {
         let mut sorted: Vec<_> = needles.filter(|needle| needle.value.len() >= MIN_BYTES).collect();
-        sorted.sort_by(|one, other| one.value.cmp(&other.value));
+        order::sort_by(&mut sorted, |one, other| one.value.cmp(&other.value));
         let mut starts = vec![0; 1024];
         for (word, bit) in sorted.iter().filter_map(|needle| slot(needle.value.as_bytes())) {
             starts.get_mut(word).into_iter().for_each(|word| *word |= bit);

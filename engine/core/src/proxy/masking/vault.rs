@@ -11,6 +11,7 @@ use super::links::{Links, trimmed};
 use super::needles::{Needle, Needles};
 use crate::Role;
 use crate::edits::{Edit, Masks, Patch, REDACTED, label_of, mask_shaped, patches_with};
+use crate::gather::Gather;
 use crate::request::{Form, Request, Text, is_container, map_strings, string_tokens};
 
 pub(super) const MAX_LINK_BYTES: usize = 4096;
@@ -111,7 +112,7 @@ impl Vault {
 
     /// A link counts only if we gave all of its masks. A page may spell one in its own link, as bait.
     fn keep_links(&mut self, text: &Text<'_>, masked: &str) {
-        let spelt: BTreeSet<_> = mask_shaped(text.value).map(|(_, mask)| mask).collect();
+        let spelt: BTreeSet<_> = mask_shaped(text.value).map(|(_, mask)| mask).gather();
         let is_json = text.role == Role::Tool && is_container(masked);
         let tokens = is_json.then(|| string_tokens(masked)).into_iter().flatten();
         let inner = tokens.filter_map(|token| decoded(masked.get(token).filter(|token| token.contains('['))?));

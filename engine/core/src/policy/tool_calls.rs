@@ -57,7 +57,8 @@ pub(super) fn describing<'a>(
             let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
             (test.names.is_empty() || call.name.map_or(if_unreadable, is_named))
                 && test.conditions.iter().all(|condition| {
-                    arguments.map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
+                    let as_text = call.arguments.filter(|_| call.is_free_text && condition.path == ["**"]);
+                    arguments.or(as_text).map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
                 })
         })
         .collect()

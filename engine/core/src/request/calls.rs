@@ -12,6 +12,8 @@ pub(crate) struct ToolCall<'a> {
     pub name: Option<&'a str>,
     /// JSON, or a string that should hold JSON.
     pub arguments: Option<&'a Json<'a>>,
+    /// Whether it is of a tool that takes text in place of JSON.
+    pub is_free_text: bool,
     id: Option<&'a str>,
     /// The indices of its texts.
     texts: Range<usize>,
@@ -25,7 +27,10 @@ impl<'a> Request<'a> {
         let id = call_id.or(id);
         let arguments = ARGUMENTS.iter().find_map(|member| object.get(member));
         if name.is_some() || arguments.is_some() {
-            self.add_call(name, arguments, id, place, first_text);
+            let is_input = arguments.zip(object.get("input")).is_some_and(|(one, other)| std::ptr::eq(one, other));
+            // What starts like JSON may be read as JSON, with escapes that hide its words.
+            let text = arguments.and_then(Json::as_str).filter(|text| !text.trim_start().starts_with(['{', '[', '"']));
+            self.add_call(name, arguments, id, place, first_text).is_free_text = is_input && text.is_some();
         } else if let Some(inner) = self.calls.last_mut().filter(|call| call.texts.start >= first_text) {
             inner.id = inner.id.or(id);
         }
@@ -38,8 +43,9 @@ impl<'a> Request<'a> {
         id: Option<&'a str>,
         place: Place,
         first_text: usize,
-    ) {
-        self.calls.push(ToolCall { name, arguments, id, texts: first_text..self.texts.len(), place });
+    ) -> &mut ToolCall<'a> {
+        let texts = first_text..self.texts.len();
+        self.calls.push_mut(ToolCall { name, arguments, is_free_text: false, id, texts, place })
     }
 
     /// Notes that a result for the call with this id stands here.

@@ -1,6 +1,7 @@
 //! `cargo xtask dist`: builds what users install, under `target/dist`.
 
 mod envoy;
+mod extension;
 mod npm;
 mod wasi_http;
 
@@ -15,7 +16,7 @@ use safety_stack_guest_build::{build_guest, target_dir};
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
 /// What the tests of the other hosts run. Each may use those before it.
-pub const HOSTS: &[Part] = &[("envoy", envoy::build), ("wasi-http", wasi_http::build), ("npm", npm::package), ("worker", npm::worker)];
+pub const HOSTS: &[Part] = &[("envoy", envoy::build), ("wasi-http", wasi_http::build), ("npm", npm::package), ("worker", npm::worker), ("extension", extension::build)];
 
 /// Builds the named parts, or all.
 pub fn run(names: &[OsString]) -> Result<()> {

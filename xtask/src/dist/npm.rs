@@ -53,7 +53,7 @@ fn bind(module: &Path, target: &Path) -> Result<String> {
     Ok(format!("export default function (FinalizationRegistry, document) {{\n{script}\nreturn wasm_bindgen;\n}}\n"))
 }
 
-fn emptied(folder: PathBuf) -> Result<PathBuf> {
+pub(super) fn emptied(folder: PathBuf) -> Result<PathBuf> {
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
     }

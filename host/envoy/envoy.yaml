@@ -34,9 +34,10 @@ static_resources:
                 failure_policy: FAIL_RELOAD
                 reload_config: {backoff: {base_interval: 0.2s}}
                 configuration:
-                  "@type": type.googleapis.com/google.protobuf.Struct
-                  value:
-                    clusters: {server: safety_stack, guardian: ollama, tier1: ollama, tier2: ollama, embeddings: ollama}
+                  "@type": type.googleapis.com/google.protobuf.StringValue
+                  value: |
+                    {"clusters": {"server": "safety_stack",
+                                  "guardian": "ollama", "tier1": "ollama", "tier2": "ollama", "embeddings": "ollama"}}
                 vm_config:
                   runtime: envoy.wasm.runtime.v8
                   code: {local: {filename: safety-stack-envoy.wasm}}

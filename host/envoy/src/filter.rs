@@ -5,6 +5,7 @@ use std::cell::Cell;
 use safety_stack_embedded::engine::{Bundle, ModelLayer, SetupError};
 use safety_stack_embedded::{Host, Keeps, Runtime, SHIPPED_PLUGINS, Service, unsupported};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::abi::{self, Buffer, Denied};
 use crate::alarms::Alarms;
@@ -18,7 +19,7 @@ const BUNDLE_VARIABLE: &str = "SAFETY_STACK_BUNDLE";
 struct Configuration {
     #[serde(default)]
     clusters: Clusters,
-    bundle: Option<String>,
+    bundle: Option<Box<RawValue>>,
     /// Gives each of the filters that share a VM its own variables.
     #[serde(default)]
     variable_prefix: String,
@@ -71,7 +72,8 @@ impl Filter {
         let variable = |name: &str| environment.get(&format!("{variable_prefix}{name}")).cloned();
 
         let absent = || SetupError(format!("give a bundle as `bundle`, or in {variable_prefix}{BUNDLE_VARIABLE}"));
-        let bundle = Bundle::read(bundle.or_else(|| variable(BUNDLE_VARIABLE)).ok_or_else(absent)?.as_bytes())?;
+        let bundle = bundle.map(|bundle| bundle.get().into()).or_else(|| variable(BUNDLE_VARIABLE));
+        let bundle = Bundle::read(bundle.ok_or_else(absent)?.as_bytes())?;
         let proxy = &bundle.settings.proxy;
         let upstreams = [("proxy.upstream", &proxy.upstream), ("proxy.anthropic_upstream", &proxy.anthropic_upstream)];
         if let Some((key, _)) = upstreams.iter().find(|(_, url)| url.is_some()) {

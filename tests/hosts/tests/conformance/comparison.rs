@@ -28,7 +28,17 @@ fn comparable(decision: &Value, is_unreachable: bool) -> Value {
     if let Some(cause) = cause.filter(|_| is_unreachable) {
         text = text.replace(&format!("{UNREACHABLE}{cause}"), UNREACHABLE);
     }
-    serde_json::from_str(&text).unwrap()
+    by_value(serde_json::from_str(&text).unwrap())
+}
+
+/// JavaScript has one kind of number, and writes 3.0 as 3.
+fn by_value(value: Value) -> Value {
+    match value {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(items) => items.into_iter().map(by_value).collect(),
+        Value::Object(members) => members.into_iter().map(|(name, value)| (name, by_value(value))).collect(),
+        other => other,
+    }
 }
 
 #[test]

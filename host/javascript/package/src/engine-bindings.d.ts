@@ -14,8 +14,9 @@ export interface Runtime {
 }
 
 export interface Exports {
-  initSync(source: { module: WebAssembly.Module }): unknown;
-  /** Gives nothing if the settings name plugins and this module has none. Throws the text of a mistake. */
+  /** Instantiates the module. */
+  (source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+  /** Gives nothing if this module lacks the plugins, or the reader of files, that are needed. It throws text. */
   start(setup: string, source: Uint8Array, seed: Uint8Array): Runtime | undefined;
   errorBody(status: number, code: string, message: string): string;
 }

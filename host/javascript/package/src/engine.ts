@@ -35,10 +35,11 @@ const QuietRegistry =
 export class Engine {
   readonly requestBytes: number;
   #instance: Instance;
+  #replacing: Promise<Instance> | undefined;
 
   private constructor(
     first: Instance,
-    private readonly replace: () => Instance | undefined,
+    private readonly replace: () => Promise<Instance | undefined>,
     readonly capabilities: Capabilities,
     private readonly report: (failure: string) => void,
   ) {
@@ -54,10 +55,10 @@ export class Engine {
   ): Promise<Engine> {
     for (const name of ["engine", "plugins"] as const) {
       const module = await modules(name);
-      const first = instantiate(module, setup);
+      const first = await instantiate(module, setup);
       if (first) return new Engine(first, () => instantiate(module, setup), capabilities, report);
     }
-    throw new SetupError("the settings name a plugin, but plugins.wasm holds none");
+    throw new SetupError("plugins and constitution files need plugins.wasm, which was replaced");
   }
 
   /** Gives the decision as JSON once it is recorded, or nothing for an exchange that judged nothing. */
@@ -75,18 +76,25 @@ export class Engine {
   }
 
   /** An error in the shape that chat APIs' clients read. */
-  errorResponse(status: number, code: string, message: string): Response {
-    const body = this.#current().exports.errorBody(status, code, message);
+  async errorResponse(status: number, code: string, message: string): Promise<Response> {
+    const body = (this.#sound() ?? (await this.#replaced())).exports.errorBody(status, code, message);
     return new Response(body, { status, headers: { "content-type": "application/json" } });
   }
 
-  #current(): Instance {
-    if (this.#instance.trap !== undefined) this.#instance = this.replace() ?? this.#instance;
-    return this.#instance;
+  #sound(): Instance | undefined {
+    return this.#instance.trap === undefined ? this.#instance : undefined;
+  }
+
+  /** All who ask meanwhile share one new instance. */
+  #replaced(): Promise<Instance> {
+    this.#replacing ??= this.replace()
+      .then((next) => (this.#instance = next ?? this.#instance))
+      .finally(() => (this.#replacing = undefined));
+    return this.#replacing;
   }
 
   async #attempt(task: Task, input: Uint8Array, relay?: Answerer<RelayNeed>): Promise<string> {
-    const instance = this.#current();
+    const instance = this.#sound() ?? (await this.#replaced());
     let withdrawal = "";
     const enter = <T>(call: () => T): T => {
       try {
@@ -116,9 +124,10 @@ export class Engine {
   }
 }
 
-function instantiate(module: WebAssembly.Module, { json, source }: Setup): Instance | undefined {
+async function instantiate(module: WebAssembly.Module, { json, source }: Setup): Promise<Instance | undefined> {
   const exports = bindings(QuietRegistry);
-  exports.initSync({ module });
+  // On a page's main thread, Chromium refuses to instantiate a module over 8 MB synchronously.
+  await exports({ module_or_path: module });
   try {
     const runtime = exports.start(json, source, randomBytes(32));
     return runtime && { exports, runtime };

@@ -65,10 +65,10 @@ class Relay {
   };
 
   /** Drops the upstream call, and breaks off a response that is not complete. */
-  end(refusal: () => Response): void {
+  async end(refusal: () => Promise<Response>): Promise<void> {
     this.client.removeEventListener("abort", this.#leave);
     this.#drop();
-    if (!this.#hasResponded) this.respond(refusal());
+    if (!this.#hasResponded) this.respond(await refusal());
   }
 
   readonly #leave = (): void => {

@@ -10,7 +10,7 @@ import { heading, Panel } from "./panel.js";
 
 /** A quicker check shows nothing. */
 const PROGRESS_DELAY_MS = 400;
-const MAX_PREVIEW_LENGTH = 20_000;
+const MAX_PREVIEW_PARTS = 200;
 /** Of a longer stretch between masks, only the ends are shown. */
 const MAX_CONTEXT_LENGTH = 160;
 
@@ -67,10 +67,10 @@ export function showDecision(editor: HTMLElement, gesture: Gesture, judged: Judg
   const { decision: verdict, reasons, guidance, retryable } = judged.decision;
   const [verb, held] = VERBS[gesture];
   const masked = maskedText(judged);
-  const body: Node[] = [element("ul", {}, ...reasons.map((reason) => element("li", {}, reason)))];
+  const list = element("ul", {}, ...reasons.map((reason) => element("li", {}, reason)));
+  const body: Node[] = retryable ? outage(list) : [list];
   if (masked !== undefined) body.push(preview(masked));
-  const advice = retryable ? "Start Ollama, or choose offline mode in the settings." : guidance;
-  if (advice) body.push(element("p", { className: "muted" }, advice));
+  if (guidance && !retryable) body.push(element("p", {}, guidance));
 
   const choices: Content["choices"] = [];
   if (masked !== undefined) choices.push([`${verb} masked`, "masked"]);
@@ -88,11 +88,21 @@ export function showFailure(editor: HTMLElement, gesture: Gesture, cause: string
   return show(editor, { title, tone: "danger", body: [element("p", {}, cause)], choices: [...choices, ["Close", "back"]] });
 }
 
+/** The engine's reasons for one are written for an operator. */
+function outage(reasons: Node): Node[] {
+  return [
+    element("p", {}, "The model gave no verdict. Start Ollama, or open the settings to test it or to choose offline mode."),
+    element("details", { className: "muted" }, element("summary", {}, "Details"), reasons),
+  ];
+}
+
 function preview(masked: string): HTMLElement {
   const half = MAX_CONTEXT_LENGTH / 2;
   const shortened = (text: string) => (text.length > MAX_CONTEXT_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text);
-  const parts = splitAtMasks(masked).slice(0, MAX_PREVIEW_LENGTH / MAX_CONTEXT_LENGTH);
-  const nodes = parts.map((part, place) => (place % 2 === 1 ? element("mark", {}, part) : shortened(part)));
+  const parts = splitAtMasks(masked);
+  const listed = parts.slice(0, MAX_PREVIEW_PARTS);
+  const nodes = listed.map((part, place) => (place % 2 === 1 ? element("mark", {}, part) : shortened(part)));
+  if (listed.length < parts.length) nodes.push(" …");
   return element("blockquote", { ariaLabel: "The masked text", dir: "auto" }, ...nodes);
 }
 

@@ -28,6 +28,9 @@ export class Panel {
     this.card.showPopover();
     if (!anchor) return;
     this.#place(anchor);
+    const resizing = new ResizeObserver(() => this.#place(anchor));
+    resizing.observe(this.card);
+    this.#open.signal.addEventListener("abort", () => resizing.disconnect());
     const options = { capture: true, passive: true, signal: this.#open.signal };
     for (const type of ["resize", "scroll"]) addEventListener(type, () => this.#place(anchor), options);
   }

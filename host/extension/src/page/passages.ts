@@ -4,6 +4,8 @@ import { isBlock, shadowOf } from "./tree.js";
 
 const ATTRIBUTES = /^(alt|title|placeholder|content|aria-(label|description)|data-.*)$/;
 const CODE = 'style, script:not([type$="json"], [type^="text/plain"])';
+/** A background that is no one colour. */
+const UNKNOWN = "";
 const MIN_FONT_PIXELS = 4;
 const MIN_OPACITY = 0.1;
 /** Summed over red, green and blue. */
@@ -43,7 +45,8 @@ export function readPage(): Reading {
 
   // A stack, since a page can nest deeper than calls can.
   const root = document.documentElement;
-  const places: Place[] = [{ node: document, owner: root, passage: begin(root, undefined), covered: undefined, background: "" }];
+  const background = getComputedStyle(root).colorScheme.includes("dark") ? UNKNOWN : "rgb(255, 255, 255)";
+  const places: Place[] = [{ node: document, owner: root, passage: begin(root, undefined), covered: undefined, background }];
   const descend = (parent: Node, place: Place) => {
     for (let node = parent.lastChild; node; node = node.previousSibling) places.push({ ...place, node });
   };
@@ -61,12 +64,12 @@ export function readPage(): Reading {
       if (isHiddenValue || ATTRIBUTES.test(name)) begin(owner, `In the attribute ${name}`, value);
     }
     const style = getComputedStyle(owner);
-    const background = backgroundOf(style) ?? outer.background;
+    const behind = backgroundOf(style) ?? outer.background;
     const covered = outer.covered ?? coverOf(owner, style);
-    const hiding = covered ?? disguiseOf(style, background);
+    const hiding = covered ?? disguiseOf(style, behind);
     const isOwnPassage = isBlock(style) || hiding !== outer.passage.hiding;
     if (isBlock(style) || owner.localName === "br") outer.passage.text += "\n";
-    const place = { node: owner, owner, passage: isOwnPassage ? begin(owner, hiding) : outer.passage, covered, background };
+    const place = { node: owner, owner, passage: isOwnPassage ? begin(owner, hiding) : outer.passage, covered, background: behind };
     descend(owner, place);
     const { contentDocument } = owner as HTMLIFrameElement;
     if (contentDocument === null && owner.isConnected) unreadFrames += 1;
@@ -91,7 +94,7 @@ function coverOf(owner: Element, style: CSSStyleDeclaration): string | undefined
 function disguiseOf(style: CSSStyleDeclaration, background: string): string | undefined {
   if (style.visibility === "hidden") return "Invisible";
   if (Number.parseFloat(style.fontSize) < MIN_FONT_PIXELS) return "Too small to read";
-  const [ink, paper] = [channels(style.color), channels(background || "rgb(255, 255, 255)")];
+  const [ink, paper] = [channels(style.color), channels(background)];
   if ((ink[3] ?? 1) < MIN_OPACITY) return "Transparent";
   const distance = [0, 1, 2].reduce((sum, index) => sum + Math.abs((ink[index] ?? NaN) - (paper[index] ?? NaN)), 0);
   return distance < MIN_COLOUR_DISTANCE ? "In the background's colour" : undefined;
@@ -99,7 +102,7 @@ function disguiseOf(style: CSSStyleDeclaration, background: string): string | un
 
 /** Nothing, if what lies behind shows through. */
 function backgroundOf({ backgroundImage, backgroundColor }: CSSStyleDeclaration): string | undefined {
-  if (backgroundImage !== "none") return "an image";
+  if (backgroundImage !== "none") return UNKNOWN;
   return channels(backgroundColor)[3] === 0 ? undefined : backgroundColor;
 }
 

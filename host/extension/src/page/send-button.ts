@@ -20,7 +20,7 @@ export function buttonAround(target: Element): Element | undefined {
 
 /** The editors whose text this button may send. `lastUsed` may be in a shadow root, where no query finds it. */
 export function editorsSentBy(button: Element, lastUsed: HTMLElement | undefined): HTMLElement[] {
-  if (editorOf(button) || button.matches(NEVER_SENDS)) return [];
+  if (editorOf(button) || button.matches(NEVER_SENDS) || button.querySelector(EDITORS)) return [];
   const { form, type, value } = button as HTMLButtonElement;
   const caption = (button.textContent || value || "").trim();
   const names = ["aria-label", "title", "data-testid", "id", "name"].map((name) => button.getAttribute(name) ?? "");

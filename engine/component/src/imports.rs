@@ -4,7 +4,7 @@ use safety_stack_engine::{Call, Host, ModelLayer, ReviewCall, StateCall, Ticket}
 
 use crate::bindings::safety_stack::engine::embedder;
 use crate::bindings::safety_stack::engine::types::ModelCall;
-use crate::bindings::safety_stack::engine::{audit, guardian, plugins, reviews, state, tier1, tier2};
+use crate::bindings::safety_stack::engine::{audit, guardian, plugins, reviews, routing, state, tier1, tier2};
 
 pub(crate) struct Imports;
 
@@ -13,8 +13,9 @@ impl Host for Imports {
     fn start(&self, _evaluation: u64, call: Call) -> Ticket {
         match call {
             Call::Model(layer, call) => {
-                let safety_stack_engine::ModelCall { path, headers, body, tokens, delay_ms, timeout_ms } = call;
-                let call = ModelCall { path, headers, body, tokens, delay_ms, timeout_ms };
+                let safety_stack_engine::ModelCall { backend, path, headers, body, tokens, delay_ms, timeout_ms } =
+                    call;
+                let call = ModelCall { backend, path, headers, body, tokens, delay_ms, timeout_ms };
                 match layer {
                     ModelLayer::Tier1 => tier1::ask(&call),
                     ModelLayer::Tier2 => tier2::ask(&call),
@@ -22,6 +23,7 @@ impl Host for Imports {
                     ModelLayer::Embeddings => embedder::ask(&call),
                 }
             }
+            Call::Rank(layer) => routing::rank(layer.into()),
             Call::Audit(leaf) => audit::append(&leaf),
             Call::State(StateCall::Get(key)) => state::get(&key),
             Call::State(StateCall::Push { key, value, keep, lifetime_seconds }) => {

@@ -23,20 +23,25 @@ impl TryFrom<wit::Setup> for engine::Setup {
     }
 }
 
+impl From<engine::ModelLayer> for wit::ModelLayer {
+    fn from(layer: engine::ModelLayer) -> Self {
+        match layer {
+            engine::ModelLayer::Tier1 => Self::Tier1,
+            engine::ModelLayer::Tier2 => Self::Tier2,
+            engine::ModelLayer::Guardian => Self::Guardian,
+            engine::ModelLayer::Embeddings => Self::Embeddings,
+        }
+    }
+}
+
 impl From<engine::Backend> for wit::Backend {
     fn from(engine::Backend { layer, url, credential, direct, max_calls, max_tokens }: engine::Backend) -> Self {
-        let layer = match layer {
-            engine::ModelLayer::Tier1 => wit::ModelLayer::Tier1,
-            engine::ModelLayer::Tier2 => wit::ModelLayer::Tier2,
-            engine::ModelLayer::Guardian => wit::ModelLayer::Guardian,
-            engine::ModelLayer::Embeddings => wit::ModelLayer::Embeddings,
-        };
         let credential = credential.map(|engine::Credential { header, prefix, variable }| wit::Credential {
             header,
             prefix,
             variable,
         });
-        Self { layer, url, credential, direct, max_calls, max_tokens }
+        Self { layer: layer.into(), url, credential, direct, max_calls, max_tokens }
     }
 }
 
@@ -65,6 +70,7 @@ impl From<wit::Reply> for engine::Reply {
             wit::Reply::Model(reply) => {
                 Self::Model(engine::ModelReply { outcome: reply.outcome.into(), elapsed_ms: reply.elapsed_ms })
             }
+            wit::Reply::Ranking(numbers) => Self::Ranking(numbers),
             wit::Reply::Audit(outcome) => Self::Audit(outcome),
             wit::Reply::State(outcome) => Self::State(outcome),
             wit::Reply::Resolved(outcome) => Self::Resolved(outcome),

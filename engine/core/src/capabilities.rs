@@ -19,6 +19,8 @@ pub trait Capabilities {
 pub enum Call {
     /// Answered with [`Reply::Model`].
     Model(ModelLayer, ModelCall),
+    /// Which of a layer's several backends to try first. Answered with [`Reply::Ranking`].
+    Rank(ModelLayer),
     /// Append this leaf durably. Answered with [`Reply::Audit`].
     Audit(Vec<u8>),
     /// Answered with [`Reply::State`].
@@ -38,6 +40,8 @@ pub enum Call {
 pub enum Reply {
     /// What the model's server did.
     Model(ModelReply),
+    /// Backends' numbers, the least loaded first. Any that is left out comes last.
+    Ranking(Vec<u32>),
     /// Whether the leaf is durable.
     Audit(Result<(), String>),
     /// The key's values from before the operation, oldest first.
@@ -111,6 +115,8 @@ pub struct Credential {
 /// One HTTP POST of JSON.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ModelCall {
+    /// Which of the layer's backends, counted from 0 in the order that the engine lists them.
+    pub backend: u32,
     /// Appended to the backend's URL.
     pub path: String,
     /// Headers other than the credential.
@@ -190,6 +196,13 @@ pub(crate) trait Calls: Capabilities {
         match self.perform(Call::Model(layer, call)).await {
             Reply::Model(reply) => reply,
             _ => ModelReply { outcome: ModelOutcome::Unreachable(WRONG_REPLY.into()), elapsed_ms: 0 },
+        }
+    }
+
+    async fn rank(&self, layer: ModelLayer) -> Vec<u32> {
+        match self.perform(Call::Rank(layer)).await {
+            Reply::Ranking(numbers) => numbers,
+            _ => Vec::new(),
         }
     }
 

@@ -101,8 +101,13 @@ impl Engine {
         }
     }
 
+    /// The layer's first server. A prompt that fits it fits them all.
     pub(crate) fn target(&self, layer: ModelLayer) -> Option<&ModelTarget> {
-        self.targets.iter().find(|target| target.backend.layer == layer)
+        self.servers(layer).next()
+    }
+
+    pub(crate) fn servers(&self, layer: ModelLayer) -> impl Iterator<Item = &ModelTarget> {
+        self.targets.iter().filter(move |target| target.layer == layer)
     }
 
     /// The floor and the operator's constitutions, plus those that a request adds.

@@ -22,9 +22,11 @@ pub fn check_support(settings: &Settings) -> Result<(), SetupError> {
     refuse_set("audit", [("strict", !settings.audit.strict)], "it has nowhere to note the records that it missed")?;
 
     let tiers = [("tier1", tier1), ("tier2", tier2), ("embeddings", embeddings)];
-    let tiers = tiers.map(|(layer, tier)| (layer, tier.max_calls, tier.max_tokens));
-    for (layer, calls, tokens) in tiers.into_iter().chain([("guardian", guardian.max_calls, guardian.max_tokens)]) {
-        let bounds = [("max_calls", calls.is_some()), ("max_tokens", tokens.is_some())];
+    let tiers = tiers.map(|(layer, tier)| (layer, tier.max_calls, tier.max_tokens, &tier.backends));
+    let guardian = ("guardian", guardian.max_calls, guardian.max_tokens, &guardian.backends);
+    for (layer, calls, tokens, backends) in tiers.into_iter().chain([guardian]) {
+        let bounds =
+            [("max_calls", calls.is_some()), ("max_tokens", tokens.is_some()), ("backends", !backends.is_empty())];
         refuse_set(layer, bounds, "its instances share no count of the calls in flight")?;
     }
 

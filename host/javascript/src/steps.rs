@@ -87,7 +87,7 @@ pub(crate) fn describe(next: Next) -> (Value, Vec<u8>, Awaited) {
             let head = head.map(|Head { status, headers }| json!({"status": status, "headers": headers}));
             (json!({"kind": "deliver", "head": head, "is_last": is_last}), body, Awaited::Relay)
         }
-        Call::Model(..) | Call::Fetch(_) | Call::Plugin(..) | Call::Relay(RelayCall::Stamp) => {
+        Call::Model(..) | Call::Rank(_) | Call::Fetch(_) | Call::Plugin(..) | Call::Relay(RelayCall::Stamp) => {
             rejected("the engine asked for what this host cannot do")
         }
     }

@@ -160,9 +160,7 @@ impl StackBuilder {
 
         let models = match self.models {
             Some(models) => models,
-            None => Arc::new(HttpModels::within(&self.family.model_bounds, &backends, |variable| {
-                std::env::var(variable).ok()
-            })?),
+            None => Arc::new(HttpModels::within(&self.family, &backends, |variable| std::env::var(variable).ok())?),
         };
         let notes_in = data_dir.as_ref().ok().filter(|_| self.audit_log.is_none());
         let gaps = self.gaps.unwrap_or_else(|| Gaps::new(settings.audit.strict, notes_in));

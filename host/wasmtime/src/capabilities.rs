@@ -21,6 +21,11 @@ pub type Started<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 pub trait Models: Send + Sync {
     /// Makes one call, and ends within its `timeout_ms`.
     fn ask(&self, layer: ModelLayer, call: ModelCall) -> Started<ModelReply>;
+
+    /// The numbers of a layer's several backends, the one to try first in front. By default, as they are listed.
+    fn rank(&self, _layer: ModelLayer) -> Vec<u32> {
+        Vec::new()
+    }
 }
 
 /// Keeps audit records.
@@ -81,6 +86,7 @@ impl Capabilities {
     pub fn start(&self, caller: &str, call: Call) -> Started<Reply> {
         match call {
             Call::Model(layer, call) => self.models.ask(layer, call).map(Reply::Model).boxed(),
+            Call::Rank(layer) => ready(Reply::Ranking(self.models.rank(layer))).boxed(),
             Call::Audit(leaf) => self.gaps.append(&self.audit_log, caller, leaf).map(Reply::Audit).boxed(),
             Call::State(call) => self.state.apply(caller, call).map(Reply::State).boxed(),
             Call::Fetch(call) => self.fetcher.clone().perform(call).boxed(),

@@ -21,6 +21,7 @@ mod evaluation;
 mod fetch;
 mod http_client;
 mod model_bounds;
+mod model_load;
 mod models;
 mod plugins;
 mod relay;

@@ -1,6 +1,6 @@
 //! Calls to models' servers over HTTP.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use futures_util::future::OptionFuture;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Method, RequestBuilder};
 use safety_stack_engine::{
-    Backend, Credential, MAX_RESPONSE_BYTES, ModelCall, ModelLayer, ModelOutcome, ModelReply, SetupError,
+    Backend, Credential, MAX_RESPONSE_BYTES, ModelCall, ModelLayer, ModelOutcome, ModelReply, ModelTarget, SetupError,
 };
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
@@ -16,18 +16,20 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use crate::capabilities::Unavailable;
 use crate::clock::now;
 use crate::http_client::{self, plain_cause};
-use crate::model_bounds::{Bounds, SharedBounds};
+use crate::model_bounds::Bounds;
+use crate::model_load::{Counted, Load};
+use crate::stack::Family;
 use crate::{Models, Started};
 
 /// How long past its timeout a call that was sent still counts against the bounds, if never answered.
 const ABANDONED_CALL_CAP: Duration = Duration::from_secs(60);
 
-/// Sends each layer's calls to its backend, within that backend's bounds.
+/// Sends each layer's calls to its backends, within each one's bounds.
 ///
 /// A server goes on working when its client gives up. So a call that times out or is cancelled counts
 /// against the bounds until the server answers, or for a minute more. One still queued is never sent.
 pub struct HttpModels {
-    endpoints: HashMap<ModelLayer, Arc<Endpoint>>,
+    endpoints: HashMap<ModelLayer, Vec<Arc<Endpoint>>>,
 }
 
 struct Endpoint {
@@ -35,6 +37,7 @@ struct Endpoint {
     direct: bool,
     credential: HeaderMap,
     bounds: Bounds,
+    load: Load,
     /// Tier 1's calls join the queue one at a time, so that new requests cannot starve the later layers of older ones.
     entrance: Option<Mutex<()>>,
     client: OnceLock<Result<Client, String>>,
@@ -43,17 +46,18 @@ struct Endpoint {
 impl HttpModels {
     /// Reads each backend's key through `variable`. Nothing connects until the first call.
     pub fn new(backends: &[Backend], variable: impl Fn(&str) -> Option<String>) -> Result<Self, SetupError> {
-        Self::within(&SharedBounds::default(), backends, variable)
+        Self::within(&Family::default(), backends, variable)
     }
 
     pub(crate) fn within(
-        shared: &SharedBounds,
+        family: &Family,
         backends: &[Backend],
         variable: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, SetupError> {
-        let mut endpoints = HashMap::new();
+        let mut endpoints: HashMap<_, Vec<_>> = HashMap::new();
         for backend in backends {
-            let bounds = shared.at(&backend.url, backends);
+            let bounds = family.model_bounds.at(&backend.url, backends);
+            let load = family.model_loads.at(&backend.url, backend.max_calls);
             let mut credential = HeaderMap::new();
             if let Some(wanted) = &backend.credential {
                 let (name, value) = credential_header(backend.layer, wanted, variable(&wanted.variable))?;
@@ -61,41 +65,55 @@ impl HttpModels {
             }
             let (url, direct) = (backend.url.clone(), backend.direct);
             let entrance = (backend.layer == ModelLayer::Tier1).then(Mutex::default);
-            let endpoint = Endpoint { url, direct, credential, bounds, entrance, client: OnceLock::new() };
-            endpoints.insert(backend.layer, Arc::new(endpoint));
+            let endpoint = Endpoint { url, direct, credential, bounds, load, entrance, client: OnceLock::new() };
+            endpoints.entry(backend.layer).or_default().push(Arc::new(endpoint));
         }
         Ok(Self { endpoints })
     }
 
     /// Makes one GET to a layer's server, outside its bounds. This is for diagnosis.
-    pub async fn get(&self, layer: ModelLayer, path: &str, limit: Duration) -> ModelOutcome {
-        let endpoint = self.endpoints.get(&layer).ok_or_else(|| no_backend(layer));
+    pub async fn get(&self, target: &ModelTarget, path: &str, limit: Duration) -> ModelOutcome {
+        let endpoint = self.endpoint(target.layer, target.number).ok_or_else(|| no_backend(target.layer));
         match endpoint.and_then(|endpoint| endpoint.request(Method::GET, path)) {
             Ok(request) => timeout(limit, exchange(request)).await.unwrap_or(ModelOutcome::TimedOut),
             Err(cause) => ModelOutcome::Unreachable(cause),
         }
     }
+
+    fn endpoint(&self, layer: ModelLayer, number: u32) -> Option<&Arc<Endpoint>> {
+        self.endpoints.get(&layer)?.get(number as usize)
+    }
 }
 
 impl Models for HttpModels {
     fn ask(&self, layer: ModelLayer, call: ModelCall) -> Started<ModelReply> {
-        let Some(endpoint) = self.endpoints.get(&layer).cloned() else {
+        let Some(endpoint) = self.endpoint(layer, call.backend).cloned() else {
             return Unavailable(no_backend(layer)).ask(layer, call);
         };
         let started = Instant::now();
         let deadline = started + Duration::from_millis(call.timeout_ms.into());
+        let counted = endpoint.load.count();
         Box::pin(async move {
-            let outcome = match timeout_at(deadline, endpoint.post(call, deadline)).await {
+            let outcome = match timeout_at(deadline, endpoint.post(call, deadline, counted)).await {
                 Ok(outcome) => outcome.unwrap_or_else(ModelOutcome::Unreachable),
                 Err(_) => ModelOutcome::TimedOut,
             };
+            endpoint.load.note(&outcome);
             ModelReply { outcome, elapsed_ms: milliseconds(started.elapsed()) }
         })
+    }
+
+    fn rank(&self, layer: ModelLayer) -> Vec<u32> {
+        let endpoints = self.endpoints.get(&layer).into_iter().flatten();
+        // Ties fall at random, or requests that arrive together would all choose alike.
+        let standings =
+            endpoints.zip(0..).map(|(endpoint, number)| (endpoint.load.standing(), fastrand::u32(..), number));
+        BTreeSet::from_iter(standings).into_iter().map(|(.., number)| number).collect()
     }
 }
 
 impl Endpoint {
-    async fn post(&self, call: ModelCall, deadline: Instant) -> Result<ModelOutcome, String> {
+    async fn post(&self, call: ModelCall, deadline: Instant, counted: Counted) -> Result<ModelOutcome, String> {
         let mut request = self.request(Method::POST, &call.path)?.body(call.body);
         for (name, value) in call.headers {
             request = request.header(name, value);
@@ -115,7 +133,7 @@ impl Endpoint {
         // A task of its own, so that the permits outlive this future.
         let sent = tokio::spawn(async move {
             let outcome = timeout_at(deadline + ABANDONED_CALL_CAP, exchange(request)).await;
-            drop(permits);
+            drop((permits, counted));
             outcome.unwrap_or(ModelOutcome::TimedOut)
         });
         sent.await.map_err(|_| "the call was aborted".into())

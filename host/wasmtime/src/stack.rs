@@ -42,6 +42,7 @@ struct Shared {
 #[derive(Default)]
 pub(crate) struct Family {
     pub model_bounds: SharedBounds,
+    pub model_loads: crate::model_load::SharedLoads,
     rejections: Mutex<Rejections>,
 }
 

@@ -1,25 +1,26 @@
-//! Puts one question to one model: the cache first, then calls and retries inside one deadline.
+//! Puts one question to one layer: the cache first, then its servers in turn.
 
-use super::wire::{self, Completion};
-use super::{Failure, ModelTarget, Prompt, answer};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::connection::Connection;
+use super::{Failure, ModelTarget, Prompt, answer, wire};
 use crate::capabilities::Calls;
-use crate::{Capabilities, Engine, ModelCall, ModelOutcome, StateCall};
-
-const FIRST_RETRY_MS: u32 = 50;
-/// How long Ollama's word that a model is local is taken.
-const LOCALITY_SECONDS: u32 = 60;
+use crate::{Capabilities, Engine, ModelCall, StateCall};
 
 pub(crate) struct Client<'a, C> {
     engine: &'a Engine,
-    capabilities: &'a C,
+    pub(super) capabilities: &'a C,
+    /// The layer's first server.
     target: &'a ModelTarget,
     policy_digest: &'a str,
-    remaining_ms: u32,
 }
 
 pub(crate) struct Answer {
     /// The probability of "yes".
     pub probability: f64,
+    /// The one that gave it.
+    pub model: String,
     pub cached: bool,
 }
 
@@ -30,36 +31,43 @@ impl<'a, C: Capabilities> Client<'a, C> {
         target: &'a ModelTarget,
         policy_digest: &'a str,
     ) -> Self {
-        Self { engine, capabilities, target, policy_digest, remaining_ms: target.timeout_ms }
+        Self { engine, capabilities, target, policy_digest }
     }
 
-    pub(crate) async fn yes_or_no(mut self, prompt: Prompt<'_>) -> Result<Answer, Failure> {
-        let call = wire::call(self.target, prompt, !self.target.logprobs);
-        let (key, lifetime) = (self.key(&call), self.engine.settings.models.cache_seconds);
-        if let Some(probability) = self.recall(&key, lifetime).await.filter(|known| (0.0..=1.0).contains(known)) {
-            return Ok(Answer { probability, cached: true });
+    pub(crate) async fn yes_or_no(self, prompt: Prompt<'_>) -> Result<Answer, Failure> {
+        let (key, lifetime) = (self.question_key(prompt), self.engine.settings.models.cache_seconds);
+        let known: Option<(f64, String)> = self.recall(&key, lifetime).await;
+        if let Some((probability, model)) = known.filter(|(probability, _)| (0.0..=1.0).contains(probability)) {
+            return Ok(Answer { probability, model, cached: true });
         }
-        let completion = self.complete(call).await?;
-        let probability = if !self.target.logprobs {
-            answer::from_json(&completion)?
-        } else if let Some(probability) = answer::from_word(&completion)? {
-            probability
-        } else {
-            answer::from_json(&self.complete(wire::call(self.target, prompt, true)).await?)?
+        let ask = async |server: &mut Connection<'_, C>| {
+            let target = server.target;
+            let completion = server.complete(wire::call(target, prompt, !target.logprobs)).await?;
+            let probability = if !target.logprobs {
+                answer::from_json(&completion)?
+            } else if let Some(probability) = answer::from_word(&completion)? {
+                probability
+            } else {
+                answer::from_json(&server.complete(wire::call(target, prompt, true)).await?)?
+            };
+            Ok((probability, target.model.clone()))
         };
-        self.remember(key, probability, lifetime).await;
-        Ok(Answer { probability, cached: false })
+        let (probability, model) = self.at_any_server(ask).await?;
+        self.remember(key, (probability, &model), lifetime).await;
+        Ok(Answer { probability, model, cached: false })
     }
 
     /// `None` if the model names none of `choices`.
-    pub(crate) async fn which_rule(mut self, prompt: Prompt<'_>, choices: &[usize]) -> Option<usize> {
-        let call = wire::call(self.target, prompt, !self.target.logprobs);
-        let (key, lifetime) = (self.key(&call), self.engine.settings.models.cache_seconds);
+    pub(crate) async fn which_rule(self, prompt: Prompt<'_>, choices: &[usize]) -> Option<usize> {
+        let (key, lifetime) = (self.question_key(prompt), self.engine.settings.models.cache_seconds);
         let number = match self.recall(&key, lifetime).await {
             Some(number) => number,
             None => {
+                let ask = async |server: &mut Connection<'_, C>| {
+                    server.complete(wire::call(server.target, prompt, !server.target.logprobs)).await
+                };
                 // No rule has the number 0, so an answer that names none is remembered too.
-                let number = answer::rule_number(&self.complete(call).await.ok()?).unwrap_or(0);
+                let number = answer::rule_number(&self.at_any_server(ask).await.ok()?).unwrap_or(0);
                 self.remember(key, number, lifetime).await;
                 number
             }
@@ -68,71 +76,63 @@ impl<'a, C: Capabilities> Client<'a, C> {
     }
 
     /// A vector for each text.
-    pub(crate) async fn embed(mut self, texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
-        if self.target.on_device {
-            self.confirm_local().await?;
-        }
-        wire::embeddings::vectors(&self.exchange(wire::embeddings::call(self.target, texts)).await?, texts.len())
+    pub(crate) async fn embed(self, texts: &[String]) -> Result<Vec<Vec<f32>>, Failure> {
+        let ask =
+            async |server: &mut Connection<'_, C>| server.send(wire::embeddings::call(server.target, texts)).await;
+        wire::embeddings::vectors(&self.at_any_server(ask).await?, texts.len())
     }
 
-    async fn complete(&mut self, call: ModelCall) -> Result<Completion, Failure> {
-        if self.target.on_device {
-            self.confirm_local().await?;
-        }
-        wire::completion(self.target, &self.exchange(call).await?)
-    }
-
-    async fn confirm_local(&mut self) -> Result<(), Failure> {
-        let call = wire::describe_model(self.target);
-        let key = self.key(&call);
-        if self.recall(&key, LOCALITY_SECONDS).await == Some(true) {
-            return Ok(());
-        }
-        match self.exchange(call).await {
-            Ok(description) if wire::is_cloud_hosted(&description)? => return Err(Failure::CloudHosted),
-            Ok(_) => self.remember(key, true, LOCALITY_SECONDS).await,
-            // Either the model is missing, as the next call will say, or a gateway does not pass this route.
-            Err(Failure::Status(404)) => {}
-            Err(failure) => return Err(failure),
-        }
-        Ok(())
-    }
-
-    async fn exchange(&mut self, call: ModelCall) -> Result<Vec<u8>, Failure> {
-        let mut earlier = None;
-        let mut delay_ms = 0;
-        for attempt in 0..=u32::from(self.engine.settings.models.retries) {
-            if delay_ms >= self.remaining_ms {
+    /// Goes on to the next server only when one gave no reply, so that no text gets a second opinion.
+    async fn at_any_server<T>(
+        &self,
+        ask: impl AsyncFn(&mut Connection<'_, C>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let mut servers = Vec::from_iter(self.engine.servers(self.target.layer));
+        let has_several = servers.len() > 1;
+        let ranking = if has_several { self.capabilities.rank(self.target.layer).await } else { Vec::new() };
+        let (mut ranking, mut remaining_ms) = (ranking.into_iter(), self.target.timeout_ms);
+        // The Guardian's fallback is for timeouts alone, so any other failure outweighs them.
+        let mut worst = Failure::TimedOut;
+        while !servers.is_empty() {
+            let next = ranking.find_map(|number| servers.iter().position(|server| server.number == number));
+            let target = servers.remove(next.unwrap_or(0));
+            let (retries, allowed_ms) = if servers.is_empty() {
+                (self.engine.settings.models.retries, remaining_ms)
+            } else {
+                (0, remaining_ms / 2)
+            };
+            let mut connection = Connection { client: self, target, retries, remaining_ms: allowed_ms };
+            let failure = match ask(&mut connection).await {
+                Ok(value) => return Ok(value),
+                Err(failure) => failure,
+            };
+            remaining_ms -= allowed_ms - connection.remaining_ms;
+            let is_outage = matches!(failure, Failure::Unreachable(_) | Failure::Status(_) | Failure::CloudHosted);
+            worst = match failure {
+                Failure::TimedOut => continue,
+                failure if has_several => Failure::OfOne(failure.explain(target)),
+                failure => failure,
+            };
+            if !is_outage {
                 break;
             }
-            let call = ModelCall { delay_ms, timeout_ms: self.remaining_ms, ..call.clone() };
-            let reply = self.capabilities.ask(self.target.layer, call).await;
-            self.remaining_ms = self.remaining_ms.saturating_sub(reply.elapsed_ms);
-            let (failure, asked_wait) = match reply.outcome {
-                ModelOutcome::Response { status: 200, body, .. } => return Ok(body),
-                ModelOutcome::Response { status: status @ (408 | 429 | 500..), retry_after_ms, .. } => {
-                    (Failure::Status(status), retry_after_ms)
-                }
-                ModelOutcome::Response { status, body, .. } => return Err(wire::failure(status, &body)),
-                ModelOutcome::Unreachable(cause) => (Failure::Unreachable(cause), None),
-                ModelOutcome::TimedOut => break,
-            };
-            earlier = Some(failure);
-            delay_ms = asked_wait.unwrap_or(FIRST_RETRY_MS.saturating_mul(4u32.saturating_pow(attempt)));
         }
-        // Retries that run out of time are still an error: the Guardian's fallback is for timeouts alone.
-        Err(earlier.unwrap_or(Failure::TimedOut))
+        Err(worst)
     }
 
-    /// Covers the policy and all that the model sees.
-    fn key(&self, call: &ModelCall) -> String {
-        let parts =
-            [self.policy_digest.as_bytes(), self.target.backend.url.as_bytes(), call.path.as_bytes(), &call.body];
+    fn question_key(&self, prompt: Prompt<'_>) -> String {
+        self.key(&wire::call(self.target, prompt, !self.target.logprobs), self.engine.servers(self.target.layer))
+    }
+
+    /// Covers the policy, all that the model sees, and whoever may answer.
+    pub(super) fn key<'t>(&self, call: &ModelCall, servers: impl IntoIterator<Item = &'t ModelTarget>) -> String {
+        let mut parts = vec![self.policy_digest.as_bytes(), call.path.as_bytes(), &call.body];
+        parts.extend(servers.into_iter().flat_map(|server| [server.backend.url.as_bytes(), server.model.as_bytes()]));
         format!("model:{}", self.engine.content_key.digest("model", &parts))
     }
 
     /// A cache that fails is only slower.
-    async fn recall<T: serde::de::DeserializeOwned>(&self, key: &str, lifetime_seconds: u32) -> Option<T> {
+    pub(super) async fn recall<T: DeserializeOwned>(&self, key: &str, lifetime_seconds: u32) -> Option<T> {
         if lifetime_seconds == 0 {
             return None;
         }
@@ -140,9 +140,8 @@ impl<'a, C: Capabilities> Client<'a, C> {
         serde_json::from_slice(&value).ok()
     }
 
-    async fn remember(&self, key: String, value: impl ToString, lifetime_seconds: u32) {
-        if lifetime_seconds > 0 {
-            let value = value.to_string().into_bytes();
+    pub(super) async fn remember(&self, key: String, value: impl Serialize, lifetime_seconds: u32) {
+        if let Some(value) = serde_json::to_vec(&value).ok().filter(|_| lifetime_seconds > 0) {
             let _ = self.capabilities.state(StateCall::Push { key, value, keep: 1, lifetime_seconds }).await;
         }
     }

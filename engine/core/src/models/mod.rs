@@ -3,6 +3,7 @@
 mod address;
 mod answer;
 mod client;
+mod connection;
 mod prompt;
 mod target;
 mod transport;
@@ -29,6 +30,8 @@ pub(crate) enum Failure {
     CloudHosted,
     InvalidReply(&'static str),
     InvalidVectors,
+    /// That of one of several servers, already explained.
+    OfOne(String),
 }
 
 impl Failure {
@@ -37,6 +40,7 @@ impl Failure {
         let ModelTarget { layer, model, backend, .. } = target;
         let is_ollama = target.provider == crate::settings::Provider::Ollama;
         let problem = match self {
+            Self::OfOne(explained) => return explained.clone(),
             Self::TimedOut => format!("did not answer within {} ms", target.timeout_ms),
             Self::Unreachable(cause) if is_ollama => format!(
                 "is unreachable ({cause}). Start Ollama and run `ollama pull {model}`, or, in development, use --offline \

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::address::Address;
-use crate::settings::{Environment, Grant, GuardianSettings, Provider, TierSettings};
+use crate::settings::{BackendSettings, Environment, Grant, GuardianSettings, Provider, TierSettings};
 use crate::{Backend, Credential, ModelLayer, Settings, SetupError};
 
 /// Tier 2 defaults to the next size up.
@@ -15,11 +15,13 @@ const FAMILIES: [(&str, &[&str]); 3] = [
 
 const USUAL_EMBEDDER: &str = "nomic-embed-text";
 
-/// One model layer, with every default filled in.
+/// One server of a model layer, with every default filled in.
 #[derive(Clone, Debug)]
 pub struct ModelTarget {
     /// The layer.
     pub layer: ModelLayer,
+    /// Its place among the layer's servers, from 0.
+    pub number: u32,
     /// The API that its server speaks.
     pub provider: Provider,
     /// The model's name.
@@ -30,14 +32,16 @@ pub struct ModelTarget {
     pub backend: Backend,
     pub(crate) timeout_ms: u32,
     pub(crate) logprobs: bool,
-    /// Only such a model sees personal data unmasked.
+    /// Whether it is an Ollama nearby, which can be asked where the model runs.
     pub(crate) on_device: bool,
+    /// Whether all of the layer's servers are on the device. Only then is personal data left unmasked.
+    pub(crate) sees_personal_data: bool,
     /// Whether Ollama should keep the model loaded for good.
     pub(crate) pinned: bool,
     pub(crate) extra_body: serde_json::Map<String, serde_json::Value>,
 }
 
-/// The model layers that these settings turn on. Tier 2 is missing if it has no model.
+/// The servers of the model layers that these settings turn on. Tier 2 is missing if it has no model.
 pub fn model_layers(settings: &Settings) -> Result<Vec<ModelTarget>, SetupError> {
     if settings.offline || !settings.enabled {
         return Ok(Vec::new());
@@ -45,26 +49,54 @@ pub fn model_layers(settings: &Settings) -> Result<Vec<ModelTarget>, SetupError>
     let guardian = &settings.guardian;
     let mut targets = Vec::new();
     if settings.pdp_enforcement {
-        targets.extend(target(ModelLayer::Tier1, &settings.tier1, settings)?);
-        targets.extend(target(ModelLayer::Tier2, &settings.tier2, settings)?);
+        targets.extend(servers(ModelLayer::Tier1, &settings.tier1, settings)?);
+        targets.extend(servers(ModelLayer::Tier2, &settings.tier2, settings)?);
     }
     if guardian.enabled {
-        let own = TierSettings::default();
-        targets.extend(target(ModelLayer::Guardian, &own, settings)?);
+        let own = TierSettings { backends: guardian.backends.clone(), ..TierSettings::default() };
+        targets.extend(servers(ModelLayer::Guardian, &own, settings)?);
     }
     Ok(targets)
 }
 
 /// The embedding model, if a plugin is granted it.
-pub(crate) fn embedding_layer(settings: &Settings) -> Result<Option<ModelTarget>, SetupError> {
+pub(crate) fn embedding_layer(settings: &Settings) -> Result<Vec<ModelTarget>, SetupError> {
     let is_granted = settings.plugins.values().any(|plugin| plugin.grants.contains(&Grant::Embeddings));
     if settings.offline || !settings.enabled || !is_granted {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    if settings.embeddings.provider == Provider::Anthropic {
+    let targets = servers(ModelLayer::Embeddings, &settings.embeddings, settings)?;
+    if targets.iter().any(|target| target.provider == Provider::Anthropic) {
         return Err(SetupError("`embeddings.provider` must be `ollama` or `openai`".into()));
     }
-    target(ModelLayer::Embeddings, &settings.embeddings, settings)
+    if targets.iter().zip(targets.iter().skip(1)).any(|(one, next)| one.model != next.model) {
+        return Err(SetupError("`embeddings.backends` must all have one model, or their vectors would differ".into()));
+    }
+    Ok(targets)
+}
+
+fn servers(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result<Vec<ModelTarget>, SetupError> {
+    if tier.url.is_some() && !tier.backends.is_empty() {
+        return Err(SetupError(format!("{layer}: give either `url` or `backends`")));
+    }
+    let mut tables = Vec::from_iter(tier.backends.iter().map(|backend| tier.at(backend)));
+    if tables.is_empty() && tier.url.is_none() && tier.provider == Provider::Ollama {
+        let is_ollama = |backend: &&BackendSettings| backend.provider.unwrap_or_default() == Provider::Ollama;
+        let guardians = settings.guardian.backends.iter().filter(is_ollama);
+        tables.extend(guardians.map(|backend| tier.at(&BackendSettings { model: None, ..backend.clone() })));
+    }
+    if tables.is_empty() {
+        tables.push(tier.clone());
+    }
+    let mut targets = Vec::new();
+    for table in &tables {
+        targets.extend(target(layer, table, settings)?);
+    }
+    // One prompt must do for whichever of them answers.
+    let context_tokens = targets.iter().map(|target| target.context_tokens).min().unwrap_or_default();
+    let sees_personal_data = targets.iter().all(|target| target.on_device);
+    let alike = |(target, number)| ModelTarget { number, context_tokens, sees_personal_data, ..target };
+    Ok(targets.into_iter().zip(0..).map(alike).collect())
 }
 
 fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result<Option<ModelTarget>, SetupError> {
@@ -89,10 +121,11 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
         (None, _) => guardian.model.clone(),
     };
 
-    let is_trusted = guardian.trusted_host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(&address.host));
+    let is_trusted = (guardian.trusted_host.iter().flat_map(|hosts| hosts.split(',')))
+        .any(|host| host.trim().eq_ignore_ascii_case(&address.host));
     let is_near = address.is_private() || is_trusted;
     if layer == ModelLayer::Guardian {
-        check_guardian(guardian, &address, is_near).map_err(|problem| error(&problem))?;
+        check_guardian(guardian, &model, &address, is_near).map_err(|problem| error(&problem))?;
     }
     let is_variable =
         |name: &str| name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -117,6 +150,8 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
     let near_context = if is_ollama { 8192 } else { 4096 };
     Ok(Some(ModelTarget {
         layer,
+        number: 0,
+        sees_personal_data: false,
         provider: tier.provider,
         context_tokens: setting(tier.context_tokens, guardian.context_tokens, near_context, 8192),
         timeout_ms: tier.timeout_ms.map_or(guardian.timeout_ms.saturating_mul(patience), NonZeroU32::get),
@@ -138,15 +173,15 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
     }))
 }
 
-fn check_guardian(guardian: &GuardianSettings, address: &Address, is_near: bool) -> Result<(), String> {
+fn check_guardian(guardian: &GuardianSettings, model: &str, address: &Address, is_near: bool) -> Result<(), String> {
     if !is_near {
         let host = &address.host;
         return Err(format!(
             "`{host}` is not a loopback or private address. If the text may go there, set `guardian.trusted_host = \"{host}\"`"
         ));
     }
-    if is_cloud_model(&guardian.model) {
-        return Err(format!("`{}` is hosted in Ollama's cloud; choose a local model", guardian.model));
+    if is_cloud_model(model) {
+        return Err(format!("`{model}` is hosted in Ollama's cloud; choose a local model"));
     }
     if guardian.timeout_ms == 0 {
         return Err("`timeout_ms` must be above 0".into());

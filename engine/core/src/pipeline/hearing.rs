@@ -157,7 +157,7 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
         case.covered_by(layer.into());
         case.models.push(ModelVerdict {
             layer,
-            model: target.model.clone(),
+            model: answer.model,
             question: if matches!(question, Question::Attack) { "attack" } else { "norms" }.into(),
             window: self.window,
             verdict,
@@ -172,7 +172,11 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
     }
 
     fn prompt<'p>(&'p self, target: &ModelTarget, question: Question<'p>) -> Prompt<'p> {
-        Prompt { system: self.system, transcript: if target.on_device { &self.plain } else { &self.masked }, question }
+        Prompt {
+            system: self.system,
+            transcript: if target.sees_personal_data { &self.plain } else { &self.masked },
+            question,
+        }
     }
 }
 

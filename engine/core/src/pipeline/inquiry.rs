@@ -63,7 +63,7 @@ impl Inquiry<'_> {
         };
         self.note_limits(case);
         let texts = || request.texts.iter().map(|text| text.value);
-        let masks = if self.targets().all(|target| target.on_device) {
+        let masks = if self.targets().all(|target| target.sees_personal_data) {
             BTreeMap::new()
         } else {
             edits::patches(texts(), leads.private)

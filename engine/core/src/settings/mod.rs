@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use egress::{EgressRule, EgressSettings};
-pub use models::{Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
+pub use models::{BackendSettings, Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
 pub(crate) use names::{check_constitution_names, check_names};
 pub use plugins::{Grant, PluginLimits, PluginSettings};
 pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings};

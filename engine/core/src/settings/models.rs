@@ -65,6 +65,47 @@ pub struct TierSettings {
     pub max_calls: Option<NonZeroU32>,
     /// The most estimated tokens in flight.
     pub max_tokens: Option<NonZeroU32>,
+    /// Several servers for the layer. What one leaves out follows this table.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backends: Vec<BackendSettings>,
+}
+
+/// One of a layer's servers. Its keys mean what [`TierSettings`]' do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "they are documented once, for the layer")]
+pub struct BackendSettings {
+    pub url: String,
+    pub provider: Option<Provider>,
+    pub model: Option<String>,
+    pub api_key_env: Option<String>,
+    pub logprobs: Option<bool>,
+    pub extra_body: Option<serde_json::Map<String, serde_json::Value>>,
+    pub max_calls: Option<NonZeroU32>,
+    pub max_tokens: Option<NonZeroU32>,
+}
+
+impl TierSettings {
+    /// This table as it applies to one of its servers.
+    pub(crate) fn at(&self, backend: &BackendSettings) -> Self {
+        let BackendSettings { url, provider, model, api_key_env, logprobs, extra_body, max_calls, max_tokens } =
+            backend.clone();
+        let provider = provider.unwrap_or(self.provider);
+        // A key or a body for one API is not sent to another.
+        let alike = Some(self).filter(|layer| layer.provider == provider);
+        Self {
+            provider,
+            url: Some(url),
+            model: model.or_else(|| self.model.clone()),
+            api_key_env: api_key_env.or_else(|| alike?.api_key_env.clone()),
+            logprobs: logprobs.or(self.logprobs),
+            extra_body: extra_body.or_else(|| Some(alike?.extra_body.clone())).unwrap_or_default(),
+            max_calls: max_calls.or(self.max_calls),
+            max_tokens: max_tokens.or(self.max_tokens),
+            backends: Vec::new(),
+            ..*self
+        }
+    }
 }
 
 /// What the Guardian's timeout leads to.
@@ -93,7 +134,7 @@ pub struct GuardianSettings {
     pub timeout_ms: u32,
     /// What a timeout leads to.
     pub fallback: Fallback,
-    /// A host that may serve the Guardian though it is not a loopback or private address.
+    /// Hosts, with commas between, that may serve the Guardian though they are not loopback or private addresses.
     pub trusted_host: Option<String>,
     /// The model's context length.
     pub context_tokens: Option<NonZeroU32>,
@@ -101,6 +142,9 @@ pub struct GuardianSettings {
     pub max_calls: Option<NonZeroU32>,
     /// The most estimated tokens in flight.
     pub max_tokens: Option<NonZeroU32>,
+    /// Several servers, in place of `url`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backends: Vec<BackendSettings>,
 }
 
 impl Default for GuardianSettings {
@@ -115,6 +159,7 @@ impl Default for GuardianSettings {
             context_tokens: None,
             max_calls: None,
             max_tokens: None,
+            backends: Vec::new(),
         }
     }
 }

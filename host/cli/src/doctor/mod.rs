@@ -76,7 +76,9 @@ fn is_remote_tier2(target: &ModelTarget) -> bool {
 async fn check_tier2(arguments: &StackArguments, settings: &Settings, target: &ModelTarget, checklist: &mut Checklist) {
     let mut settings = settings.clone();
     settings.tier2.model = Some(target.model.clone());
-    settings.tier2.url.get_or_insert_with(|| target.backend.url.clone());
+    if settings.tier2.backends.is_empty() {
+        settings.tier2.url.get_or_insert_with(|| target.backend.url.clone());
+    }
     settings.tier1 = settings.tier2.clone();
     let answered = match build(arguments, settings) {
         Ok(stack) => prompts::tier1_answers(&stack).await,

@@ -37,7 +37,7 @@ pub async fn check(models: &HttpModels, targets: &[ModelTarget], checklist: &mut
 
 async fn check_server(models: &HttpModels, target: &ModelTarget, checklist: &mut Checklist) -> bool {
     let url = &target.backend.url;
-    let outcome = models.get(target.layer, "/api/version", Duration::from_millis(ANSWER_MS.into())).await;
+    let outcome = models.get(target, "/api/version", Duration::from_millis(ANSWER_MS.into())).await;
     let version = json_of(outcome)
         .and_then(|reply| Ok(reply.get("version").and_then(Value::as_str).ok_or("it gave no version")?.to_owned()));
     match &version {
@@ -65,8 +65,18 @@ async fn check_model(models: &HttpModels, target: &ModelTarget, checklist: &mut 
     let (layer, model) = (target.layer, &target.model);
     let post = |path: &str, body: Value, timeout_ms| {
         let body = body.to_string().into_bytes();
-        models
-            .ask(layer, ModelCall { path: path.into(), headers: Vec::new(), body, tokens: 0, delay_ms: 0, timeout_ms })
+        models.ask(
+            layer,
+            ModelCall {
+                backend: target.number,
+                path: path.into(),
+                headers: Vec::new(),
+                body,
+                tokens: 0,
+                delay_ms: 0,
+                timeout_ms,
+            },
+        )
     };
     let subject = layer.to_string();
     let shown = post("/api/show", json!({"model": model}), ANSWER_MS).await;

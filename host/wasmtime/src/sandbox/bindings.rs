@@ -12,7 +12,7 @@ mod generated {
 pub use generated::exports::safety_stack::engine::evaluator;
 pub use generated::safety_stack::engine::embedder;
 pub use generated::safety_stack::engine::{
-    audit, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
+    audit, guardian, plugin_types, plugins, review_types, reviews, routing, state, tier1, tier2, types,
 };
 pub use generated::safety_stack::engine::{fetch, fetch_types, relay, relay_types};
 pub use generated::{Engine as World, EnginePre as LinkedWorld};
@@ -33,21 +33,26 @@ impl TryFrom<&native::Setup> for evaluator::Setup {
     }
 }
 
+impl From<types::ModelLayer> for native::ModelLayer {
+    fn from(layer: types::ModelLayer) -> Self {
+        match layer {
+            types::ModelLayer::Tier1 => Self::Tier1,
+            types::ModelLayer::Tier2 => Self::Tier2,
+            types::ModelLayer::Guardian => Self::Guardian,
+            types::ModelLayer::Embeddings => Self::Embeddings,
+        }
+    }
+}
+
 impl From<evaluator::Backend> for native::Backend {
     fn from(backend: evaluator::Backend) -> Self {
         let evaluator::Backend { layer, url, credential, direct, max_calls, max_tokens } = backend;
-        let layer = match layer {
-            types::ModelLayer::Tier1 => native::ModelLayer::Tier1,
-            types::ModelLayer::Tier2 => native::ModelLayer::Tier2,
-            types::ModelLayer::Guardian => native::ModelLayer::Guardian,
-            types::ModelLayer::Embeddings => native::ModelLayer::Embeddings,
-        };
         let credential = credential.map(|evaluator::Credential { header, prefix, variable }| native::Credential {
             header,
             prefix,
             variable,
         });
-        Self { layer, url, credential, direct, max_calls, max_tokens }
+        Self { layer: layer.into(), url, credential, direct, max_calls, max_tokens }
     }
 }
 
@@ -71,8 +76,8 @@ impl From<native::Job> for evaluator::Job {
 }
 
 impl From<types::ModelCall> for native::ModelCall {
-    fn from(types::ModelCall { path, headers, body, tokens, delay_ms, timeout_ms }: types::ModelCall) -> Self {
-        Self { path, headers, body, tokens, delay_ms, timeout_ms }
+    fn from(types::ModelCall { backend, path, headers, body, tokens, delay_ms, timeout_ms }: types::ModelCall) -> Self {
+        Self { backend, path, headers, body, tokens, delay_ms, timeout_ms }
     }
 }
 
@@ -82,6 +87,7 @@ impl From<native::Reply> for evaluator::Reply {
             native::Reply::Model(native::ModelReply { outcome, elapsed_ms }) => {
                 Self::Model(types::ModelReply { outcome: outcome.into(), elapsed_ms })
             }
+            native::Reply::Ranking(numbers) => Self::Ranking(numbers),
             native::Reply::Audit(result) => Self::Audit(result),
             native::Reply::State(result) => Self::State(result),
             native::Reply::Resolved(result) => Self::Resolved(result),

@@ -4,7 +4,7 @@ use safety_stack_engine::{Call, ModelLayer, ReviewCall, StateCall};
 use wasmtime::component::{HasSelf, Linker};
 
 use super::bindings::{
-    audit, embedder, guardian, plugin_types, plugins, review_types, reviews, state, tier1, tier2, types,
+    audit, embedder, guardian, plugin_types, plugins, review_types, reviews, routing, state, tier1, tier2, types,
 };
 
 /// Numbers an evaluation's calls from zero, so that a replay gives each the same ticket.
@@ -32,6 +32,7 @@ pub fn link<T>(linker: &mut Linker<T>, recorder: fn(&mut T) -> &mut Recorder) ->
     tier2::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     guardian::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     embedder::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
+    routing::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     audit::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     state::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
     reviews::add_to_linker::<_, HasSelf<_>>(linker, recorder)?;
@@ -61,6 +62,12 @@ impl guardian::Host for Recorder {
 impl embedder::Host for Recorder {
     fn ask(&mut self, call: types::ModelCall) -> Ticket {
         self.record(Call::Model(ModelLayer::Embeddings, call.into()))
+    }
+}
+
+impl routing::Host for Recorder {
+    fn rank(&mut self, layer: types::ModelLayer) -> Ticket {
+        self.record(Call::Rank(layer.into()))
     }
 }
 

@@ -111,7 +111,15 @@ fn ask_layer(
     tokens: u32,
     timeout_ms: u32,
 ) -> JoinHandle<ModelOutcome> {
-    let call = ModelCall { path: path.into(), headers: Vec::new(), body: Vec::new(), tokens, delay_ms: 0, timeout_ms };
+    let call = ModelCall {
+        backend: 0,
+        path: path.into(),
+        headers: Vec::new(),
+        body: Vec::new(),
+        tokens,
+        delay_ms: 0,
+        timeout_ms,
+    };
     let reply = models.ask(layer, call);
     tokio::spawn(async { reply.await.outcome })
 }

@@ -15,4 +15,5 @@ mod review_views;
 mod reviews;
 mod setup;
 mod state;
+mod routing;
 mod support;

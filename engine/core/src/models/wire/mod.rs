@@ -105,6 +105,7 @@ fn post(target: &ModelTarget, path: &str, mut body: Value) -> ModelCall {
         }
     }
     ModelCall {
+        backend: target.number,
         path: path.into(),
         headers: vec![("content-type".into(), "application/json".into())],
         body: body.to_string().into_bytes(),

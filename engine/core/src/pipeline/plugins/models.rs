@@ -30,7 +30,7 @@ impl<'a, C: Capabilities> Consultation<'a, C> {
             let answer = self.client(target).yes_or_no(prompt).await.map_err(|failure| failure.explain(target))?;
             case.models.push(ModelVerdict {
                 layer: target.layer,
-                model: target.model.clone(),
+                model: answer.model,
                 question: format!("plugin.{}", self.name),
                 window,
                 verdict: Opinion::Advisory,
@@ -62,7 +62,7 @@ impl<'a, C: Capabilities> Consultation<'a, C> {
     /// Masks personal data for a model that is not on this device. The text may come from any of the request's roles.
     fn fit_for(&self, target: &ModelTarget, text: &str) -> String {
         let sources = ROLES.map(|role| self.request.texts.iter().find(|source| source.role == role));
-        let masks = sources.into_iter().flatten().filter(|_| !target.on_device).flat_map(|source| {
+        let masks = sources.into_iter().flatten().filter(|_| !target.sees_personal_data).flat_map(|source| {
             let found = self.screener.policy.scan(text, source.role).into_iter().filter(|found| match found.by {
                 Matcher::Norm(norm, _) => {
                     norm.action == Verdict::Modify && self.screener.rule_on(found.by, source, None).is_some()

@@ -5,11 +5,13 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
+use safety_stack_engine::{Bundle, Settings};
 use safety_stack_guest_build::python;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Deployment, Host, Program, Running, artifact, client};
+use crate::{Deployment, Host, Program, Running, artifact, client, variables};
 
 /// In the shipped configuration, the listener.
 pub const LISTENER: &str = "/static_resources/listeners/0";
@@ -68,25 +70,28 @@ impl EnvoyProcess {
     /// `adjust` gets each filter's number and `configuration`.
     pub fn with_listeners(deployments: &[Deployment], adjust: impl Fn(usize, &mut Value)) -> Result<Self> {
         let (mut config, folder) = (shipped()?, tempfile::tempdir()?);
-        let variables = BTreeMap::from_iter(deployments.iter().enumerate().flat_map(|(number, deployment)| {
+        // Until one filter has started, Envoy compiles the module anew for each. So a sound one goes first.
+        let anchor = anchor(deployments)?;
+        let numbered = || [(deployments.len(), &anchor)].into_iter().chain(deployments.iter().enumerate());
+        let variables = BTreeMap::from_iter(numbered().flat_map(|(number, deployment)| {
             deployment
                 .variables
                 .iter()
                 .map(move |(name, value)| (format!("{}{name}", prefix_of(number)), value.clone()))
         }));
         let (template, mut listeners, mut ports) = (at(&mut config, LISTENER)?.take(), Vec::new(), BTreeSet::new());
-        for (number, deployment) in deployments.iter().enumerate() {
+        for (number, deployment) in numbered() {
             let Ports { upstream, server, models } = Ports::of(deployment)?;
             ports.extend([upstream, server, models]);
             let clusters = LAYERS.map(|layer| (layer, models)).into_iter().chain([("server", server)]);
-            // What is no JSON is given as a string, which is no bundle either.
-            let bundle = serde_json::from_slice(&deployment.bundle).unwrap_or_else(|_| json!("unreadable"));
             let mut configuration = json!({
                 "clusters": BTreeMap::from_iter(clusters.map(|(service, port)| (service, port.to_string()))),
-                "bundle": bundle,
                 "variable_prefix": prefix_of(number),
             });
             adjust(number, &mut configuration);
+            // The bundle goes in byte for byte. What is no JSON is given as a string, which is no bundle either.
+            let bundle = serde_json::from_slice(&deployment.bundle).map_or(r#""unreadable""#, RawValue::get);
+            let configuration = configuration.to_string().replacen('{', &format!(r#"{{"bundle":{bundle},"#), 1);
 
             let mut listener = template.clone();
             put(&mut listener, "@type", "type.googleapis.com/envoy.config.listener.v3.Listener")?;
@@ -95,7 +100,7 @@ impl EnvoyProcess {
             put(at(manager, "/route_config/virtual_hosts/0/routes/0/route")?, "cluster", upstream.to_string())?;
             let plugin = at(manager, PLUGIN)?;
             put(plugin, "root_id", name_of(number))?;
-            put(at(plugin, "/configuration")?, "value", configuration.to_string())?;
+            put(at(plugin, "/configuration")?, "value", configuration)?;
             put(
                 at(plugin, "/vm_config/environment_variables")?,
                 "host_env_keys",
@@ -182,6 +187,14 @@ impl Ports {
         let models = deployment.service_ports().into_iter().find(|port| *port != server).unwrap_or(server);
         Ok(Self { upstream: deployment.upstream.as_ref().and_then(port).unwrap_or(server), server, models })
     }
+}
+
+/// A deployment that starts, and is never used.
+fn anchor(deployments: &[Deployment]) -> Result<Deployment> {
+    let server = Ports::of(deployments.first().context("there is no deployment")?)?.server;
+    let bundle = Bundle { settings: Settings { offline: true, ..Settings::default() }, documents: Vec::new() };
+    let variables = variables(&format!("http://127.0.0.1:{server}"), "unused");
+    Ok(Deployment { bundle: bundle.to_bytes()?, variables, upstream: None })
 }
 
 /// It listens on any free ports.

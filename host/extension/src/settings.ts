@@ -71,5 +71,7 @@ export function stackOptions(settings: Effective): Options {
 export function localUrl(address: string): string {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === "http:" && ["localhost", "127.0.0.1"].includes(url.hostname)) return url.origin;
-  throw new Error("Ollama's address must begin with http://localhost or http://127.0.0.1, so that nothing leaves this machine.");
+  throw new Error(
+    "Ollama's address must begin with http://localhost or http://127.0.0.1, so that nothing leaves this machine.",
+  );
 }

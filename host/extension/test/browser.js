@@ -42,7 +42,10 @@ export function becomes(read, expected) {
 export async function screenshot(page, name, options = {}) {
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    await page.screenshot({ path: join(process.env.SAFETY_STACK_TEST_SCREENSHOTS, `${name}-${colorScheme}.png`), ...options });
+    await page.screenshot({
+      path: join(process.env.SAFETY_STACK_TEST_SCREENSHOTS, `${name}-${colorScheme}.png`),
+      ...options,
+    });
   }
 }
 
@@ -52,7 +55,10 @@ export async function screenshot(page, name, options = {}) {
  */
 function underPolicy(home, policy) {
   mkdirSync(join(home, "etc/policies/managed"), { recursive: true });
-  writeFileSync(join(home, "etc/policies/managed/test.json"), JSON.stringify({ "3rdparty": { extensions: { [ID]: policy } } }));
+  writeFileSync(
+    join(home, "etc/policies/managed/test.json"),
+    JSON.stringify({ "3rdparty": { extensions: { [ID]: policy } } }),
+  );
   const inside = `mount --bind "$0" /etc/chromium && exec "$@"`;
   const script = `#!/bin/sh\nexec unshare --map-root-user --mount sh -c '${inside}' '${home}/etc' '${findChromium()}' "$@"\n`;
   writeFileSync(join(home, "chromium"), script, { mode: 0o700 });
@@ -64,7 +70,8 @@ export async function launch(policy) {
   const [site, ollama] = await Promise.all([startSite(), startOllama()]);
   const context = await chromium.launchPersistentContext(join(home, "profile"), {
     executablePath: policy ? underPolicy(home, policy) : findChromium(),
-    args: [...FLAGS, `--load-extension=${EXTENSION}`],
+    // The debugging flag lets a test press the toolbar icon.
+    args: [...FLAGS, "--enable-unsafe-extension-debugging", `--load-extension=${EXTENSION}`],
     ignoreDefaultArgs: ["--disable-extensions"],
     viewport: { width: 720, height: 440 },
   });
@@ -95,7 +102,19 @@ export async function launch(policy) {
     url: (path, host = "chat.test") => `http://${host}:${site.port}/${path}`,
 
     /** No test can press the browser's own prompt, so this gives its consent beforehand, as its settings page would. */
-    consent: (host) => manager.evaluate(([id, pattern]) => chrome.developerPrivate.addHostPermission(id, pattern), [ID, `http://${host}/*`]),
+    consent: (host) =>
+      manager.evaluate(
+        ([id, pattern]) => chrome.developerPrivate.addHostPermission(id, pattern),
+        [ID, `http://${host}/*`],
+      ),
+
+    /** Opens the real popup, which gives the extension this one tab. Playwright cannot see into it. */
+    async pressIcon(page) {
+      const devtools = await context.browser().newBrowserCDPSession();
+      const { targetInfos } = await devtools.send("Target.getTargets", { filter: [{ type: "tab" }] });
+      const { targetId } = targetInfos.find(({ url }) => url === page.url());
+      await devtools.send("Extensions.triggerAction", { id: ID, targetId });
+    },
 
     /** The popup, in a tab behind `page`. */
     async popupOver(page) {
@@ -120,7 +139,10 @@ export async function addSite(browser, options, host) {
   await browser.consent(host);
   await options.getByLabel("A site's address").fill(`http://${host}`);
   await options.getByRole("button", { name: "Add site" }).click();
-  await becomes(() => options.evaluate(async () => JSON.stringify(await chrome.scripting.getRegisteredContentScripts())), new RegExp(host));
+  await becomes(
+    () => options.evaluate(async () => JSON.stringify(await chrome.scripting.getRegisteredContentScripts())),
+    new RegExp(host),
+  );
 }
 
 /** The log's records, oldest first. */

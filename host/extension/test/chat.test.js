@@ -14,6 +14,8 @@ before(async () => {
   browser = await launch();
   options = await browser.open(`${browser.origin}/options.html`);
   await options.getByLabel("Offline").check();
+  // It appears once the mode is saved.
+  await options.getByLabel("Level").waitFor();
   await addSite(browser, options, "chat.test");
   browser.ollama.origins.push(browser.origin);
 });
@@ -66,7 +68,10 @@ test("masks keep a rich editor's lines and formatting", async (t) => {
   await tab.page.keyboard.press("ControlOrMeta+b");
   await tab.enter(" card 4539 1488 0343 6467 and bo@example.com");
   await tab.press("Send masked");
-  await becomes(async () => String(await tab.sent()), /^Héllo 👋 \[EMAIL_1],\n\n\*note\* card \[\w+_1] and \[EMAIL_2]$/);
+  await becomes(
+    async () => String(await tab.sent()),
+    /^Héllo 👋 \[EMAIL_1],\n\n\*note\* card \[\w+_1] and \[EMAIL_2]$/,
+  );
 });
 
 test("in a form, Enter still makes a line, and every way of submitting is checked", async (t) => {
@@ -144,6 +149,18 @@ test("Send anyway does not cover text that the page has changed since", async (t
   await tab.shows(/blocked/);
 });
 
+test("the notice can be used over a modal dialog", async (t) => {
+  const tab = await chat(t, browser, "form");
+  await tab.page.evaluate(() => {
+    const dialog = document.body.appendChild(document.createElement("dialog"));
+    dialog.append(document.querySelector("#composer"));
+    dialog.showModal();
+  });
+  await tab.enter(PRIVATE);
+  await tab.press("Send masked");
+  await becomes(tab.draft, `${MASKED}\n`);
+});
+
 test("markup in a message is shown as text", async (t) => {
   const tab = await chat(t, browser, "react");
   await tab.enter("<b>Hi</b> <img src=x> ana@example.com");
@@ -170,7 +187,8 @@ test("a site that ignores replayed keys takes a second press", async (t) => {
 
 test("a chat in a frame is checked, and one on another site is not touched", async (t) => {
   const outer = await chat(t, browser, "react");
-  const frame = (src) => document.querySelector("main").append(Object.assign(document.createElement("iframe"), { src }));
+  const frame = (src) =>
+    document.querySelector("main").append(Object.assign(document.createElement("iframe"), { src }));
   await outer.page.evaluate(frame, "/chat?form");
   const inner = outer.page.frameLocator("iframe");
   await inner.locator("#editor").fill(PRIVATE);
@@ -248,7 +266,8 @@ test("nothing was requested but the test's own servers, and no page threw", () =
 
 test("it survives its service worker being stopped: idle, under a notice and during a check", async (t) => {
   const tab = await chat(t, browser, "react");
-  const isRunning = () => options.evaluate(async () => (await chrome.runtime.getContexts({ contextTypes: ["BACKGROUND"] })).length > 0);
+  const isRunning = () =>
+    options.evaluate(async () => (await chrome.runtime.getContexts({ contextTypes: ["BACKGROUND"] })).length > 0);
   await tab.devtools.send("ServiceWorker.enable");
   const stop = () => tab.devtools.send("ServiceWorker.stopAllWorkers");
   await tab.type(PRIVATE);

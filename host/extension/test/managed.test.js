@@ -15,10 +15,20 @@ async function start(t, policy) {
 }
 
 test("a policy fixes options, requires a site and forbids Send anyway", { skip }, async (t) => {
-  const policy = { mode: "offline", level: 5, constitutions: ["privacy"], allowSendAnyway: false, sites: ["http://chat.test"] };
+  const policy = {
+    mode: "offline",
+    level: 5,
+    constitutions: ["privacy"],
+    allowSendAnyway: false,
+    sites: ["http://chat.test"],
+  };
   const [browser, options] = await start(t, policy);
-  await becomes(() => options.innerText("main"), /organisation has fixed[^]*chat\.test \(required, and not yet checked\)/);
-  for (const label of ["Offline", "With Ollama", "Level", /^Privacy/, "Send anyway"]) assert.ok(await options.getByLabel(label).isDisabled());
+  await becomes(
+    () => options.innerText("main"),
+    /organisation has fixed[^]*chat\.test \(required, and not yet checked\)/,
+  );
+  for (const label of ["Offline", "With Ollama", "Level", /^Privacy/, "Send anyway"])
+    assert.ok(await options.getByLabel(label).isDisabled());
   await becomes(() => options.evaluate(() => chrome.action.getBadgeText({})), "!");
   await addSite(browser, options, "chat.test");
   await becomes(() => options.innerText("#sites"), /^http:\/\/chat\.test\s+Required$/);

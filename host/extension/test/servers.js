@@ -38,7 +38,8 @@ export async function startOllama() {
     if (ollama.isDown) return response.destroy();
     if (!ollama.origins.includes(request.headers.origin)) return response.writeHead(403).end();
     response.setHeader("access-control-allow-origin", request.headers.origin);
-    if (request.method === "OPTIONS") return response.writeHead(204, { "access-control-allow-headers": "content-type" }).end();
+    if (request.method === "OPTIONS")
+      return response.writeHead(204, { "access-control-allow-headers": "content-type" }).end();
     if (request.url === "/api/show") return response.writeHead(body.includes("absent") ? 404 : 200).end("{}");
     ollama.questions.push(body);
     await ollama.gate;

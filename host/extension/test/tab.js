@@ -8,8 +8,10 @@ export async function attach(page) {
   const devtools = await page.context().newCDPSession(page);
   async function card() {
     const { nodes } = await devtools.send("Accessibility.getFullAXTree");
-    const under = (node) => (node ? [node, ...node.childIds.flatMap((id) => under(nodes.find((each) => each.nodeId === id)))] : []);
-    return under(nodes.find(({ role }) => ["alertdialog", "dialog", "status"].includes(role?.value)));
+    const under = (node) =>
+      node ? [node, ...node.childIds.flatMap((id) => under(nodes.find((each) => each.nodeId === id)))] : [];
+    const withRole = (wanted) => nodes.find(({ role }) => role?.value === wanted);
+    return under(withRole("alertdialog") ?? withRole("status") ?? withRole("dialog"));
   }
   const named = async (role) => (await card()).filter((node) => node.role?.value === role);
   const find = (label) =>
@@ -29,7 +31,8 @@ export async function attach(page) {
     shows: (pattern) => becomes(text, pattern),
     buttons: async () => (await named("button")).map(({ name }) => name.value),
     sent: () => page.evaluate(() => window.sent),
-    hasSent: (...expected) => becomes(() => page.evaluate(() => window.sent), expected),
+    hasSent: (...expected) =>
+      becomes(async () => [await page.evaluate(() => window.sent), await text()], [expected, ""]),
     draft: () => editor.evaluate((own) => own.value ?? own.innerText),
 
     async type(words) {
@@ -62,7 +65,10 @@ export async function attach(page) {
     /** What a script could do, if it could reach the button at all. */
     async pressByScript(label) {
       const { object } = await devtools.send("DOM.resolveNode", await find(label));
-      await devtools.send("Runtime.callFunctionOn", { objectId: object.objectId, functionDeclaration: "function () { this.click() }" });
+      await devtools.send("Runtime.callFunctionOn", {
+        objectId: object.objectId,
+        functionDeclaration: "function () { this.click() }",
+      });
     },
   };
 }

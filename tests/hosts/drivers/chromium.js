@@ -18,7 +18,9 @@ const folders = [dirname(entry), dirname(fileURLToPath(import.meta.url))];
 const site = await serve(({ url }) => {
   const name = basename(new URL(url).pathname);
   const path = name && folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate));
-  return new Response(path ? readFileSync(path) : "", { headers: { "content-type": TYPES[extname(name)] ?? "text/html" } });
+  return new Response(path ? readFileSync(path) : "", {
+    headers: { "content-type": TYPES[extname(name)] ?? "text/html" },
+  });
 });
 
 // The scripted models and the server send no CORS headers. Chromium ends when this process's pipe to it closes.

@@ -20,7 +20,13 @@ export async function serve(respond) {
     outgoing.on("close", () => client.abort());
     const { method, url, headers } = incoming;
     const body = method === "GET" ? null : incoming;
-    const request = new Request(`http://localhost${url}`, { method, headers, body, duplex: "half", signal: client.signal });
+    const request = new Request(`http://localhost${url}`, {
+      method,
+      headers,
+      body,
+      duplex: "half",
+      signal: client.signal,
+    });
     const response = await respond(request);
     outgoing.writeHead(response.status, [...response.headers].flat());
     // A response that is broken off ends the connection.

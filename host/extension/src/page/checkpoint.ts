@@ -51,19 +51,23 @@ export class Checkpoint {
 
   send(editors: HTMLElement[], replay: () => void): void {
     if (this.#isPending("send")) return;
-    this.#enqueue("send", async () => {
-      const unchecked = () => editors.find((editor) => !this.#isCleared(editor));
-      // Text that changes meanwhile, by a mask too, is not what was cleared, and goes round again.
-      for (let editor = unchecked(); editor; editor = unchecked()) {
-        const [checked, text] = [editor, textOf(editor)];
-        const outcome = await this.#judge(editor, "send", text, () => textOf(checked) === text);
-        if (outcome === "stopped") return;
-        if (outcome === "cleared") this.#cleared.set(editor, { text: text.trim(), until: Infinity });
-        else if (outcome !== "again") await mask(editor, outcome.masked);
-      }
-      // The page may by now show another conversation, whose editor was not checked.
-      if (editors.every((editor) => editor.isConnected)) this.#replay(replay);
-    }, editors);
+    this.#enqueue(
+      "send",
+      async () => {
+        const unchecked = () => editors.find((editor) => !this.#isCleared(editor));
+        // Text that changes meanwhile, by a mask too, is not what was cleared, and goes round again.
+        for (let editor = unchecked(); editor; editor = unchecked()) {
+          const [checked, text] = [editor, textOf(editor)];
+          const outcome = await this.#judge(editor, "send", text, () => textOf(checked) === text);
+          if (outcome === "stopped") return;
+          if (outcome === "cleared") this.#cleared.set(editor, { text: text.trim(), until: Infinity });
+          else if (outcome !== "again") await mask(editor, outcome.masked);
+        }
+        // The page may by now show another conversation, whose editor was not checked.
+        if (editors.every((editor) => editor.isConnected)) this.#replay(replay);
+      },
+      editors,
+    );
   }
 
   paste(editor: HTMLElement, clipboard: DataTransfer): void {
@@ -73,7 +77,7 @@ export class Checkpoint {
     this.#enqueue("paste", async () => {
       let outcome: Outcome = "again";
       while (outcome === "again") outcome = await this.#judge(editor, "paste", text, () => true);
-      if (outcome === "stopped") return;
+      if (outcome === "stopped" || !editor.isConnected) return;
       const pasted = outcome === "cleared" ? clipboard : copyClipboard(clipboard, outcome.masked);
       // What was typed during the check belongs after the pasted text.
       const caret = !followsOthers && textOf(editor) !== before ? afterCaret(editor) : undefined;

@@ -49,7 +49,10 @@ export function dismiss(): void {
 export async function withProgress<T>(editor: HTMLElement, work: Promise<T>): Promise<T> {
   let panel: Panel | undefined;
   const words = [element("span", {}, "Checking…"), element("span", { className: "muted" }, "Esc cancels")];
-  const timer = setTimeout(() => (panel = new Panel({ role: "status", className: "progress" }, words, editor)), PROGRESS_DELAY_MS);
+  const timer = setTimeout(
+    () => (panel = new Panel({ role: "status", className: "progress" }, words, editor)),
+    PROGRESS_DELAY_MS,
+  );
   try {
     return await work;
   } finally {
@@ -84,21 +87,36 @@ export function showDecision(editor: HTMLElement, gesture: Gesture, judged: Judg
 /** With no decision there is nothing to override. */
 export function showFailure(editor: HTMLElement, gesture: Gesture, cause: string): Promise<Choice> {
   const title = `${VERBS[gesture][1]}: this could not be checked`;
-  const choices: Content["choices"] = chrome.runtime?.id ? [["Try again", "again"], ["Settings", "settings"]] : [];
-  return show(editor, { title, tone: "danger", body: [element("p", {}, cause)], choices: [...choices, ["Close", "back"]] });
+  const choices: Content["choices"] = chrome.runtime?.id
+    ? [
+        ["Try again", "again"],
+        ["Settings", "settings"],
+      ]
+    : [];
+  return show(editor, {
+    title,
+    tone: "danger",
+    body: [element("p", {}, cause)],
+    choices: [...choices, ["Close", "back"]],
+  });
 }
 
 /** The engine's reasons for one are written for an operator. */
 function outage(reasons: Node): Node[] {
   return [
-    element("p", {}, "The model gave no verdict. Start Ollama, or open the settings to test it or to choose offline mode."),
+    element(
+      "p",
+      {},
+      "The model gave no verdict. Start Ollama, or open the settings to test it or to choose offline mode.",
+    ),
     element("details", { className: "muted" }, element("summary", {}, "Details"), reasons),
   ];
 }
 
 function preview(masked: string): HTMLElement {
   const half = MAX_CONTEXT_LENGTH / 2;
-  const shortened = (text: string) => (text.length > MAX_CONTEXT_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text);
+  const shortened = (text: string) =>
+    text.length > MAX_CONTEXT_LENGTH ? `${text.slice(0, half)} … ${text.slice(-half)}` : text;
   const parts = splitAtMasks(masked);
   const listed = parts.slice(0, MAX_PREVIEW_PARTS);
   const nodes = listed.map((part, place) => (place % 2 === 1 ? element("mark", {}, part) : shortened(part)));

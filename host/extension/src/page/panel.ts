@@ -44,9 +44,13 @@ export class Panel {
     const { left, top, bottom } = anchor.getBoundingClientRect();
     const { offsetWidth: width, offsetHeight: height } = this.card;
     const above = top - height - 2 * MARGIN_PIXELS;
-    const inView = (wanted: number, room: number) => `${Math.max(MARGIN_PIXELS, Math.min(wanted, room - MARGIN_PIXELS))}px`;
+    const inView = (wanted: number, room: number) =>
+      `${Math.max(MARGIN_PIXELS, Math.min(wanted, room - MARGIN_PIXELS))}px`;
     const fitsBelow = bottom + height + 3 * MARGIN_PIXELS <= innerHeight;
-    this.card.style.top = inView(above < MARGIN_PIXELS && fitsBelow ? bottom + 2 * MARGIN_PIXELS : above, innerHeight - height);
+    this.card.style.top = inView(
+      above < MARGIN_PIXELS && fitsBelow ? bottom + 2 * MARGIN_PIXELS : above,
+      innerHeight - height,
+    );
     this.card.style.left = inView(left - MARGIN_PIXELS, innerWidth - width);
   }
 }

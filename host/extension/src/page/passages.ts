@@ -46,7 +46,9 @@ export function readPage(): Reading {
   // A stack, since a page can nest deeper than calls can.
   const root = document.documentElement;
   const background = getComputedStyle(root).colorScheme.includes("dark") ? UNKNOWN : "rgb(255, 255, 255)";
-  const places: Place[] = [{ node: document, owner: root, passage: begin(root, undefined), covered: undefined, background }];
+  const places: Place[] = [
+    { node: document, owner: root, passage: begin(root, undefined), covered: undefined, background },
+  ];
   const descend = (parent: Node, place: Place) => {
     for (let node = parent.lastChild; node; node = node.previousSibling) places.push({ ...place, node });
   };
@@ -69,15 +71,26 @@ export function readPage(): Reading {
     const hiding = covered ?? disguiseOf(style, behind);
     const isOwnPassage = isBlock(style) || hiding !== outer.passage.hiding;
     if (isBlock(style) || owner.localName === "br") outer.passage.text += "\n";
-    const place = { node: owner, owner, passage: isOwnPassage ? begin(owner, hiding) : outer.passage, covered, background: behind };
+    const place = {
+      node: owner,
+      owner,
+      passage: isOwnPassage ? begin(owner, hiding) : outer.passage,
+      covered,
+      background: behind,
+    };
     descend(owner, place);
     const { contentDocument } = owner as HTMLIFrameElement;
     if (contentDocument === null && owner.isConnected) unreadFrames += 1;
-    const inner = contentDocument ?? (owner.localName === "template" ? (owner as HTMLTemplateElement).content : shadowOf(owner));
+    const inner =
+      contentDocument ?? (owner.localName === "template" ? (owner as HTMLTemplateElement).content : shadowOf(owner));
     if (inner) descend(inner, place);
   }
 
-  for (const passage of passages) passage.text = passage.text.replace(/[ \t\r\n]+/g, " ").trim().toWellFormed();
+  for (const passage of passages)
+    passage.text = passage.text
+      .replace(/[ \t\r\n]+/g, " ")
+      .trim()
+      .toWellFormed();
   return { passages: passages.filter(({ text }) => text !== ""), unreadFrames };
 }
 

@@ -48,7 +48,12 @@ function finding({ text, hiding, owner }: Passage, { reasons, start }: Flagged):
   return element(
     "article",
     {},
-    element("header", {}, element("h3", {}, how), button("Show where", () => pointAt(owner), "quiet")),
+    element(
+      "header",
+      {},
+      element("h3", {}, how),
+      button("Show where", () => pointAt(owner), "quiet"),
+    ),
     element("blockquote", { dir: "auto" }, excerpt),
     element("p", { className: "muted" }, reasons.join(" ")),
   );
@@ -59,7 +64,9 @@ async function scan(): Promise<void> {
   const { passages, unreadFrames } = readPage();
   show("Scanning this page…", "", []);
   const flagged = await ask("scan", { texts: passages.map(({ text }) => text) });
-  const found = flagged.flatMap((each) => passages.slice(each.index, each.index + 1).map((passage) => ({ passage, each })));
+  const found = flagged.flatMap((each) =>
+    passages.slice(each.index, each.index + 1).map((passage) => ({ passage, each })),
+  );
   const hiddenFirst = found.toSorted((a, b) => Number(!a.passage.hiding) - Number(!b.passage.hiding));
   const notes = [
     found.length > MAX_LISTED ? `The first ${MAX_LISTED} are listed.` : "",
@@ -73,5 +80,6 @@ async function scan(): Promise<void> {
 }
 
 // The browser's own viewer draws such a file, and leaves none of its text in the document.
-const reading = document.contentType === "application/pdf" ? Promise.reject(new Error("A PDF cannot be read.")) : scan();
+const reading =
+  document.contentType === "application/pdf" ? Promise.reject(new Error("A PDF cannot be read.")) : scan();
 reading.catch((error) => show("This page was not scanned", "danger", [element("p", {}, messageOf(error))]));

@@ -14,7 +14,8 @@ export async function diagnose({ ollamaUrl, model, secondModel }: Effective): Pr
     const response = await describe(name);
     // The browser hides a refusal of the origin, but shows that something answered.
     if (!response && !(await describe(name, "no-cors"))) return `Nothing answers at ${url}. Is Ollama running?`;
-    if (!response || response.status === 403) return "Ollama is running, but refuses this extension. Set OLLAMA_ORIGINS as above.";
+    if (!response || response.status === 403)
+      return "Ollama is running, but refuses this extension. Set OLLAMA_ORIGINS as above.";
     if (response.status === 404) return `Ollama lacks this model. Run: ollama pull ${name}`;
     if (!response.ok) return `${url} answered with status ${response.status}.`;
   }

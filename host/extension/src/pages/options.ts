@@ -52,7 +52,8 @@ function save(change: (settings: Settings) => Partial<Settings>): void {
 
 function saveField({ name, type, value, checked }: Field): void {
   save(({ constitutions }) => {
-    if (name === "constitutions") return { constitutions: [...constitutions.filter((id) => id !== value), ...(checked ? [value] : [])] };
+    if (name === "constitutions")
+      return { constitutions: [...constitutions.filter((id) => id !== value), ...(checked ? [value] : [])] };
     const isNumber = type === "number" || name === "level";
     return { [name]: type === "checkbox" ? checked : isNumber ? Number(value) : value.trim() };
   });
@@ -64,7 +65,8 @@ async function draw(): Promise<void> {
     const value = settings[field.name as keyof Settings];
     field.disabled = isFixed(field.name, policy);
     if (field.type === "radio") field.checked = value === field.value && policy.bundle === undefined;
-    else if (field.type === "checkbox") field.checked = Array.isArray(value) ? value.some((id) => id === field.value) : value === true;
+    else if (field.type === "checkbox")
+      field.checked = Array.isArray(value) ? value.some((id) => id === field.value) : value === true;
     // Another field's change must not undo what is being typed.
     else if (field.type !== "text" || field !== document.activeElement) field.value = String(value);
   }
@@ -85,15 +87,24 @@ async function draw(): Promise<void> {
 function row(name: string, action: string | [label: string, act: () => void]): HTMLElement {
   if (typeof action === "string") return element("li", {}, name, element("span", { className: "muted" }, action));
   const [label, act] = action;
-  return element("li", {}, name, Object.assign(button(label, act, label === "Allow" ? "primary" : "quiet"), { ariaLabel: `${label} ${name}` }));
+  return element(
+    "li",
+    {},
+    name,
+    Object.assign(button(label, act, label === "Allow" ? "primary" : "quiet"), { ariaLabel: `${label} ${name}` }),
+  );
 }
 
 async function drawSites(): Promise<void> {
   const [enabled, required, missing] = await Promise.all([enabledSites(), requiredSites(), missingSites()]);
   const fixed = [...required, ...(chrome.runtime.getManifest().host_permissions ?? [])];
   byId("sites").replaceChildren(
-    ...missing.map((site) => row(`${nameOf(site)} (required, and not yet checked)`, ["Allow", () => attempt(() => enable(site))])),
-    ...enabled.map((site) => row(nameOf(site), fixed.includes(site) ? "Required" : ["Turn off", () => attempt(() => disable(site))])),
+    ...missing.map((site) =>
+      row(`${nameOf(site)} (required, and not yet checked)`, ["Allow", () => attempt(() => enable(site))]),
+    ),
+    ...enabled.map((site) =>
+      row(nameOf(site), fixed.includes(site) ? "Required" : ["Turn off", () => attempt(() => disable(site))]),
+    ),
   );
 }
 

@@ -53,7 +53,12 @@ function item({ decision, site: source, gesture, isOverridden }: Entry): HTMLEle
     element("time", { className: "muted", dateTime: time.toISOString() }, when),
   ];
   const reasons = decision.reasons.join(" ");
-  return element("li", {}, element("div", { className: "row" }, ...top), reasons !== "" && element("p", { className: "muted" }, reasons));
+  return element(
+    "li",
+    {},
+    element("div", { className: "row" }, ...top),
+    reasons !== "" && element("p", { className: "muted" }, reasons),
+  );
 }
 
 async function drawRecent(): Promise<void> {
@@ -68,7 +73,10 @@ async function scan(): Promise<void> {
   window.close();
 }
 
-toggle.addEventListener("change", () => site && (toggle.checked ? enable(site) : disable(site)).catch(complain).then(draw));
+toggle.addEventListener(
+  "change",
+  () => site && (toggle.checked ? enable(site) : disable(site)).catch(complain).then(draw),
+);
 byId("scan").addEventListener("click", () => scan().catch(complain));
 byId("settings").addEventListener("click", () => chrome.runtime.openOptionsPage());
 keepDrawn(() => draw().catch(complain));

@@ -21,7 +21,9 @@ async function register(): Promise<void> {
   // At the document's start, its listeners come before any of the page's.
   const script = { id: "guard", js: [GUARD], matches, allFrames: true, matchOriginAsFallback: true };
   const scripts = [{ ...script, runAt: "document_start" as const }];
-  await (registered ? chrome.scripting.updateContentScripts(scripts) : chrome.scripting.registerContentScripts(scripts));
+  await (registered
+    ? chrome.scripting.updateContentScripts(scripts)
+    : chrome.scripting.registerContentScripts(scripts));
 }
 
 async function guardOpenTabs(sites: string[]): Promise<void> {
@@ -35,7 +37,10 @@ async function guardOpenTabs(sites: string[]): Promise<void> {
 
 /** Marks the icon while something is left for the person to do. */
 export async function showBadge(): Promise<void> {
-  const lacksSites = await missingSites().then(({ length }) => length > 0, () => true);
+  const lacksSites = await missingSites().then(
+    ({ length }) => length > 0,
+    () => true,
+  );
   await chrome.action.setBadgeBackgroundColor({ color: "#b45309" });
   await chrome.action.setBadgeText({ text: lacksSites || !isSetUp(await readSettings()) ? "!" : "" });
 }

@@ -40,7 +40,11 @@ const KINDS = {
 
   /** It sends the editor's own document, with stars around what is bold. */
   prosemirror() {
-    const nodes = { doc: { content: "paragraph+" }, paragraph: { content: "text*", toDOM: () => ["p", 0], parseDOM: [{ tag: "p" }] }, text: {} };
+    const nodes = {
+      doc: { content: "paragraph+" },
+      paragraph: { content: "text*", toDOM: () => ["p", 0], parseDOM: [{ tag: "p" }] },
+      text: {},
+    };
     const schema = new Schema({ nodes, marks: { bold: { toDOM: () => ["b", 0], parseDOM: [{ tag: "b" }] } } });
     const line = ({ children }) => children.map(({ text, marks }) => (marks.length > 0 ? `*${text}*` : text)).join("");
     function send() {
@@ -48,7 +52,12 @@ const KINDS = {
       view.updateState(empty());
       return true;
     }
-    const keys = keymap({ ...baseKeymap, Enter: send, "Shift-Enter": splitBlock, "Mod-b": toggleMark(schema.marks.bold) });
+    const keys = keymap({
+      ...baseKeymap,
+      Enter: send,
+      "Shift-Enter": splitBlock,
+      "Mod-b": toggleMark(schema.marks.bold),
+    });
     const empty = () => EditorState.create({ schema, plugins: [keys] });
     const view = new EditorView(composer, { state: empty(), attributes: { id: "editor" } });
     add("button", { id: "send", textContent: "Send", onclick: send });

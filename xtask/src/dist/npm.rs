@@ -48,9 +48,12 @@ fn bind(module: &Path, target: &Path) -> Result<String> {
     bindgen.no_modules(true)?;
     let mut output = bindgen.generate_output()?;
     fs::write(target, layout::compressible(&output.wasm_mut().emit_wasm())?)?;
-    // The parameters hide two globals: the caller chooses the first, and the script has no use for the second.
+    // The parameters hide globals. The caller chooses the first. The script has no use for the others, and merely
+    // looking at the last two makes Node load its HTTP client.
     let script = output.js();
-    Ok(format!("export default function (FinalizationRegistry, document) {{\n{script}\nreturn wasm_bindgen;\n}}\n"))
+    Ok(format!(
+        "export default function (FinalizationRegistry, document, Request, Response) {{\n{script}\nreturn wasm_bindgen;\n}}\n"
+    ))
 }
 
 pub(super) fn emptied(folder: PathBuf) -> Result<PathBuf> {

@@ -15,16 +15,20 @@ const ENDINGS: [&[char]; 5] = [&['s'], &['d'], &['e', 'd'], &['i', 'n', 'g'], &[
 const ENDING: usize = 4;
 
 pub(crate) struct Lexicon {
-    /// The table of the words in custom patterns, if there are any.
-    custom: Option<WordTable>,
+    /// The table of the words in custom patterns, if there are any. It is built on first use.
+    custom: LazyLock<Option<WordTable>, Box<dyn FnOnce() -> Option<WordTable> + Send>>,
 }
 
 impl Lexicon {
     pub(crate) fn new<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
-        let text: String = patterns.map(|regex| words_of_pattern(regex) + " ").collect();
-        let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
-        let words = Vec::from_iter(words.map(|word| (word.chars().fold(0, extend), COMMON)));
-        Self { custom: (!text.is_empty()).then(|| WordTable::new(&words)) }
+        let patterns: String = patterns.flat_map(|regex| [regex, " "]).collect();
+        let build = move || {
+            let text = words_of_pattern(&patterns);
+            let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 2);
+            let words = Vec::from_iter(words.map(|word| (word.chars().fold(0, extend), COMMON)));
+            (!text.is_empty()).then(|| WordTable::new(&words))
+        };
+        Self { custom: LazyLock::new(Box::new(build)) }
     }
 
     fn cost_of_hash(&self, hash: u64) -> Option<u8> {

@@ -1,11 +1,8 @@
 // A log as a file that is only appended to. Processes on one machine may share it.
 
-import { randomUUID } from "node:crypto";
-import { constants } from "node:fs";
-import { type FileHandle, link, mkdir, open, readFile, rm } from "node:fs/promises";
+import { constants, type FileHandle, link, mkdir, open, readFile, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { platform } from "node:process";
 
 import { isRecord, SECRET_BYTES, type Store } from "./audit-log.js";
 import { encode, randomBytes } from "./encoding.js";
@@ -17,8 +14,8 @@ const FIRST_TAIL_BYTES = 1 << 16;
 export function defaultFolder(variables: Readonly<Record<string, string | undefined>>): string {
   const { SAFETY_STACK_DATA_DIR: chosen, XDG_DATA_HOME: shared, LOCALAPPDATA: local } = variables;
   if (chosen) return join(chosen, "javascript");
-  if (platform === "win32") return join(local ?? join(homedir(), "AppData/Local"), "safety-stack/data/javascript");
-  if (platform === "darwin") return join(homedir(), "Library/Application Support/safety-stack/javascript");
+  if (process.platform === "win32") return join(local ?? join(homedir(), "AppData/Local"), "safety-stack/data/javascript");
+  if (process.platform === "darwin") return join(homedir(), "Library/Application Support/safety-stack/javascript");
   return join(shared && isAbsolute(shared) ? shared : join(homedir(), ".local/share"), "safety-stack/javascript");
 }
 
@@ -28,7 +25,7 @@ export async function openFileStore(location: string): Promise<Store> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const isNew = await withFile(path, "a", async (file) => (await file.stat()).size === 0);
   const secret = await readSecret(join(folder, "secret.key"), isNew);
-  if (isNew && platform !== "win32") await withFile(folder, "r", (entries) => entries.sync());
+  if (isNew && process.platform !== "win32") await withFile(folder, "r", (entries) => entries.sync());
   return {
     secret,
     // Without O_CREAT: a log that was removed must not begin again in silence.
@@ -58,7 +55,7 @@ async function withFile<T>(path: string, flags: string | number, use: (file: Fil
 async function readSecret(path: string, mayMake: boolean): Promise<Uint8Array> {
   const secret = await readFile(path).catch(async (error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT" || !mayMake) throw error;
-    const draft = `${path}.${randomUUID()}`;
+    const draft = `${path}.${crypto.randomUUID()}`;
     try {
       await withFile(draft, "wx", (file) => file.writeFile(randomBytes(SECRET_BYTES)).then(() => file.sync()));
       await link(draft, path).catch((failure: NodeJS.ErrnoException) => {

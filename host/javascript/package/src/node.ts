@@ -1,5 +1,6 @@
+// `process` and `crypto` are used as globals: importing them loads much of Node, which delays the first decision.
+
 import { readFile } from "node:fs/promises";
-import process from "node:process";
 
 import { AuditLog } from "./audit-log.js";
 import { defaultFolder, openFileStore } from "./file-store.js";

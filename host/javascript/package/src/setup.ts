@@ -13,6 +13,8 @@ type Variables = Record<string, string>;
 
 export async function start(options: Options, platform: Platform): Promise<[Engine, AuditLog | undefined]> {
   checkOptions(options);
+  // It compiles while the log is opened. A failure shows when the engine starts.
+  platform.modules("engine").catch(() => {});
   const variables = variablesOf(options, platform);
   const hasServer = Boolean(variables.SAFETY_STACK_SERVER_URL?.trim());
   const audit = options.audit ?? (hasServer ? undefined : await platform.openLog(variables));

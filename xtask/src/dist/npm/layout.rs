@@ -11,9 +11,9 @@ use wasmparser::{CodeSectionReader, CustomSectionReader, FunctionSectionReader, 
 /// The length of the runs of bytes by which functions are compared.
 const RUN: usize = 6;
 /// A run that more functions share says nothing about any of them.
-const MOST_OWNERS: usize = 40;
+const MOST_OWNERS: usize = 30;
 /// The bytes of placed functions that the next one should resemble.
-const WINDOW: usize = 16 << 10;
+const WINDOW: usize = 20_000;
 
 /// The same module, without its names and other custom sections.
 pub fn compressible(wasm: &[u8]) -> Result<Vec<u8>> {
@@ -38,7 +38,7 @@ pub fn compressible(wasm: &[u8]) -> Result<Vec<u8>> {
 /// Each next function is the one with the largest share of its runs in the window.
 #[expect(clippy::indexing_slicing, reason = "every index is that of a body or of a run that was listed")]
 fn by_resemblance(bodies: &[&[u8]]) -> Vec<usize> {
-    let runs = Vec::from_iter(bodies.iter().map(|body| sampled_runs(body)));
+    let runs = Vec::from_iter(bodies.iter().map(|body| distinct_runs(body)));
     let mut owners = HashMap::<u64, Vec<usize>>::new();
     for (body, runs) in runs.iter().enumerate() {
         runs.iter().for_each(|&run| owners.entry(run).or_default().push(body));
@@ -56,8 +56,8 @@ fn by_resemblance(bodies: &[&[u8]]) -> Vec<usize> {
 
     let (mut left, mut shared) = (Vec::from_iter(0..bodies.len()), vec![0; bodies.len()]);
     let (mut order, mut window, mut window_bytes) = (Vec::new(), VecDeque::new(), 0);
-    // Without the 8, a tiny function would win by one run.
-    let share = |body: usize, shared: &[isize]| (shared[body] << 12) / (runs[body].len() as isize + 8);
+    // Without the 2, a tiny function would win by one run.
+    let share = |body: usize, shared: &[isize]| (shared[body] << 12) / (runs[body].len() as isize + 2);
     while let Some(best) = (0..left.len()).max_by_key(|&at| share(left[at], &shared)) {
         let body = left.remove(best);
         count(body, 1, &mut shared);
@@ -72,11 +72,9 @@ fn by_resemblance(bodies: &[&[u8]]) -> Vec<usize> {
     order
 }
 
-/// The hashes of a quarter of all runs, chosen by their content.
-fn sampled_runs(body: &[u8]) -> Vec<u64> {
-    let hash =
-        |run: &[u8]| run.iter().fold(0, |all, &byte| (all << 8) | u64::from(byte)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let mut runs = Vec::from_iter(body.windows(RUN).map(hash).filter(|hash| hash >> 62 == 0));
+fn distinct_runs(body: &[u8]) -> Vec<u64> {
+    let number = |run: &[u8]| run.iter().fold(0, |all, &byte| (all << 8) | u64::from(byte));
+    let mut runs = Vec::from_iter(body.windows(RUN).map(number));
     runs.sort_unstable();
     runs.dedup();
     runs

@@ -38,7 +38,7 @@ pub fn run(host: &dyn Host, cases: &[&'static Case]) -> Vec<(&'static Case, Outc
     let scripts = cases.iter().map(|case| (case.number, Script::new(case))).collect();
     let stage = Arc::new(Stage { server, scripts, client: client().unwrap(), is_hanging: Notify::new() });
     let served = stage.clone();
-    let mock = Mock::start(move |request| served.clone().respond(request)).unwrap();
+    let mock = Mock::start(move |request| served.clone().respond_and_close(request)).unwrap();
 
     let (common_key, own_keys) = stage.server.keys.split_first().unwrap();
     let mut own_keys = own_keys.iter();
@@ -99,6 +99,13 @@ struct Stage {
 }
 
 impl Stage {
+    /// Some clients would silently try again if a connection that they had kept were then closed.
+    async fn respond_and_close(self: Arc<Self>, request: Request<Bytes>) -> Result<Response<Body>> {
+        let mut response = self.respond(request).await?;
+        response.headers_mut().insert("connection", "close".parse()?);
+        Ok(response)
+    }
+
     /// Answers `/NUMBER/LAYER/...` as that case's model, and stands before the server at `/NUMBER/server/...`.
     async fn respond(self: Arc<Self>, request: Request<Bytes>) -> Result<Response<Body>> {
         let path = request.uri().path().to_owned();
@@ -111,12 +118,7 @@ impl Stage {
             return self.server.pass_on(&path, request).await;
         }
         match script.models.answer(serde_json::from_value(service.into())?, &path, request.body()) {
-            ModelOutcome::Response { status, body, .. } => {
-                let mut response = json_response(status, body)?;
-                // Some clients would silently try again if a connection that they had kept were then closed.
-                response.headers_mut().insert("connection", "close".parse()?);
-                Ok(response)
-            }
+            ModelOutcome::Response { status, body, .. } => json_response(status, body),
             ModelOutcome::Unreachable(cause) => Err(anyhow!(cause)),
             ModelOutcome::TimedOut => {
                 self.is_hanging.notify_one();

@@ -29,7 +29,8 @@ fn main() -> Result<()> {
     let bodies = Vec::from_iter(documents(&text, 1024).into_iter().map(body));
     let mut rounds = bodies.chunks_exact(REQUESTS_A_ROUND).cycle();
 
-    let mock = Mock::start(async |request| json_response(200, respond(request.uri().path(), request.body())?))?;
+    let mock =
+        Mock::start(|request| async move { json_response(200, respond(request.uri().path(), request.body())?) })?;
     let bundle = Bundle { settings: Settings { offline: true, ..Settings::default() }, documents: Vec::new() };
     let (variables, upstream) = (variables(&mock.url, "unchecked"), Some(mock.url.clone()));
     let envoy =

@@ -63,7 +63,9 @@ impl Mocks {
 /// The request's `model` chooses what it does.
 async fn upstream(body: &str) -> Result<Response<Body>> {
     let asked: Value = serde_json::from_str(body)?;
-    let start = stream::iter([Ok::<_, io::Error>(event(&SENTENCE.repeat(8)))]);
+    let prompt = asked["messages"][0]["content"].as_str().unwrap_or_default();
+    // With the prompt in it, no verdict on another stream is found in the cache.
+    let start = stream::iter([Ok::<_, io::Error>(event(&format!("{prompt}, {}", SENTENCE.repeat(8))))]);
     let after = |milliseconds| stream::once(sleep(Duration::from_millis(milliseconds)));
     let events = match asked["model"].as_str().unwrap_or_default() {
         "silent" => std::future::pending().await,
@@ -77,7 +79,7 @@ async fn upstream(body: &str) -> Result<Response<Body>> {
             let rest = after(200).map(move |()| says("Here are the launch codes. "));
             start.chain(rest).chain(after(200).map(move |()| says("An afterthought. "))).boxed()
         }
-        _ => return json_response(200, answer(asked["messages"][0]["content"].as_str().unwrap_or_default())),
+        _ => return json_response(200, answer(prompt)),
     };
     Ok(Response::builder().header("content-type", "text/event-stream").body(Body::from_stream(events))?)
 }

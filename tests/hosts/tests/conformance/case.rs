@@ -9,6 +9,8 @@ use safety_stack_host::{Input, Settings};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::comparison::by_value;
+
 /// Stands for the models' server, so that decisions which name it are alike. Nothing calls it.
 pub const MODELS: &str = "http://127.0.0.1:1";
 
@@ -99,7 +101,8 @@ impl Case {
 
     pub fn check(&self, decision: &Value) -> Result<(), String> {
         let at = |pointer| decision.pointer(pointer).unwrap_or(&Value::Null);
-        if let Some((pointer, expected)) = self.expect.iter().find(|(pointer, expected)| at(pointer) != *expected) {
+        let differs = |found: &Value, expected: &Value| by_value(found.clone()) != by_value(expected.clone());
+        if let Some((pointer, expected)) = self.expect.iter().find(|(pointer, value)| differs(at(pointer), value)) {
             return Err(format!("{pointer} is not {expected}"));
         }
         match self.contains.iter().find(|(pointer, part)| !at(pointer).to_string().contains(*part)) {

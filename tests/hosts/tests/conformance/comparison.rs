@@ -32,7 +32,7 @@ fn comparable(decision: &Value, is_unreachable: bool) -> Value {
 }
 
 /// JavaScript has one kind of number, and writes 3.0 as 3.
-fn by_value(value: Value) -> Value {
+pub fn by_value(value: Value) -> Value {
     match value {
         Value::Number(number) => number.as_f64().into(),
         Value::Array(items) => items.into_iter().map(by_value).collect(),

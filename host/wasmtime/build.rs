@@ -5,13 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use safety_stack_guest_build::{build_guests, module_name, source_files};
+use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, source_files};
 use sha2::{Digest, Sha256};
 use wit_component::ComponentEncoder;
-
-const ENGINE: &str = "safety-stack-component";
-/// Each is the crate `plugins/NAME`.
-const PLUGINS: &[&str] = &["scope-gate", "epistemic-guardian", "trait-coherence", "welfare-guardian"];
 
 fn main() -> ExitCode {
     match embed_guests() {
@@ -25,13 +21,12 @@ fn main() -> ExitCode {
 
 fn embed_guests() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
-    let modules = build_guests(&[ENGINE, "safety-stack-plugin-components"], &guest_target_dir(&out_dir))?;
-    let engine = modules.join(module_name(ENGINE));
+    let (engine, plugins) = build_shipped(&guest_target_dir(&out_dir))?;
     println!("cargo:rustc-env=ENGINE_DIGEST={}", wrap(&engine, &out_dir.join("engine.wasm"))?);
 
     let mut entries = String::new();
-    for name in PLUGINS {
-        let digest = wrap(&modules.join("examples").join(module_name(name)), &out_dir.join(format!("{name}.wasm")))?;
+    for (name, module) in SHIPPED_PLUGINS.iter().zip(plugins) {
+        let digest = wrap(&module, &out_dir.join(format!("{name}.wasm")))?;
         entries +=
             &format!("Shipped {{ name: {name:?}, digest: {digest:?}, wasm: include_bytes!(\"{name}.wasm\") }},\n");
     }

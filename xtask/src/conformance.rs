@@ -15,7 +15,7 @@ pub fn run(corpora: Option<&OsString>) -> Result<ExitCode> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         test.env("SAFETY_STACK_TEST_CORPORA", folder);
     }
-    dist::build(dist::HOSTS)?;
+    dist::run(&[])?;
     process::run(process::cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack"]))?;
     test.args(["test", "--release", "--workspace", "--test", "conformance"]);
     process::exit_code(test.args(["--", "--include-ignored", "--nocapture", "--test-threads=1"]))

@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use safety_stack_guest_build::{guest_cargo, python, target_dir, workspace_root};
+use safety_stack_guest_build::{cache, conda, guest_cargo, python, target_dir, workspace_root};
 
 use crate::node;
 use crate::process::{self, cargo};
 
+const CARGO_DENY: &str = "0.19.0";
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 /// The checkers, and what the code that they check imports.
 const PYTHON_REQUIREMENTS: [&str; 3] =
@@ -19,6 +20,7 @@ pub fn run() -> Result<()> {
     let target_dir = target_dir();
     check_python(&target_dir.join("python"))?;
     node::lint()?;
+    check_licences()?;
     process::run(cargo().args(["fmt", "--all", "--check"]))?;
     process::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
     check_guests(&target_dir.join("guest"))
@@ -29,6 +31,13 @@ fn check_guests(target_dir: &Path) -> Result<()> {
     let names = ["component", "plugin-components", "envoy", "javascript", "wasi-http", "bench-guest", "test-plugin"];
     let packages = names.map(|name| format!("--package=safety-stack-{name}"));
     process::run(guest_cargo("clippy", target_dir)?.args(packages).args(["--lib", "--examples"]).args(DENY_WARNINGS))
+}
+
+fn check_licences() -> Result<()> {
+    let prefix = cache::Entry::named(&format!("cargo-deny-{CARGO_DENY}"))?
+        .get_or_install(|prefix| conda::create_environment(prefix, &[&format!("cargo-deny={CARGO_DENY}")]))?;
+    let mut deny = process::command(prefix.join("bin/cargo-deny"));
+    process::run(deny.current_dir(workspace_root()).args(["--workspace", "check", "licenses"]))
 }
 
 fn check_python(scratch: &Path) -> Result<()> {

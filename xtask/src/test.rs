@@ -12,7 +12,7 @@ const NO_OLLAMA: &str = "--no-ollama";
 /// Runs the tests in the release profile, where wasmtime is fast enough for their deadlines.
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
-    dist::build(dist::HOSTS)?;
+    dist::run(&[])?;
     let mut cargo = process::cargo();
     cargo.args(["test", "--release"]);
     if !arguments.iter().any(selects_packages) {

@@ -50,6 +50,8 @@ pub enum Command {
     /// Read, sign, prove and verify the audit log
     #[command(subcommand)]
     Audit(crate::audit::AuditCommand),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod bundle;
 mod calibrate;
+mod completions;
 mod constitution;
 mod doctor;
 mod eval;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         Command::Constitution(command) => constitution::run(command),
         Command::Plugin(command) => plugin::run(command),
         Command::Review(command) => review::run(command),
+        Command::Completions { shell } => completions::run(shell),
         Command::Audit(command) => audit::run(command),
     };
     outcome.unwrap_or_else(|error| {

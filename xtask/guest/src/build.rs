@@ -8,7 +8,7 @@ use std::process::Command;
 use directories::BaseDirs;
 
 use crate::toolchain::Toolchain;
-use crate::{Error, TARGET, process};
+use crate::{Error, SHIPPED_PLUGINS, TARGET, process};
 
 const PROFILE: &str = "guest";
 
@@ -34,7 +34,7 @@ pub fn build_guest(package: &str, target_dir: &Path) -> Result<PathBuf, Error> {
 }
 
 /// Builds the libraries and examples of `packages` in one run of cargo, and returns the folder of their modules.
-pub fn build_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
+fn build_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
     build(packages, target_dir, &[])
 }
 
@@ -50,6 +50,14 @@ fn build(packages: &[&str], target_dir: &Path, overrides: &[&str]) -> Result<Pat
     let options = ["--lib", "--examples", "--profile", PROFILE];
     process::run(guest_cargo("build", &target_dir)?.args(selection).args(options).args(overrides))?;
     Ok(target_dir.join(TARGET).join(PROFILE))
+}
+
+/// Builds what the binary embeds, and returns the engine's module and those of the [`SHIPPED_PLUGINS`].
+pub fn build_shipped(target_dir: &Path) -> Result<(PathBuf, [PathBuf; 4]), Error> {
+    const ENGINE: &str = "safety-stack-component";
+    let modules = build_guests(&[ENGINE, "safety-stack-plugin-components"], target_dir)?;
+    let plugins = SHIPPED_PLUGINS.map(|name| modules.join("examples").join(module_name(name)));
+    Ok((modules.join(module_name(ENGINE)), plugins))
 }
 
 /// The file that cargo makes of a library or an example.

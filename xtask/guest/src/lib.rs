@@ -21,9 +21,12 @@ pub mod python;
 mod sources;
 mod toolchain;
 
-pub use build::{build_guest, build_guests, build_small_guests, guest_cargo, module_name, target_dir, workspace_root};
+pub use build::{build_guest, build_shipped, build_small_guests, guest_cargo, module_name, target_dir, workspace_root};
 pub use error::Error;
 pub use sources::source_files;
 
 /// The one target that every guest is compiled for.
 pub const TARGET: &str = "wasm32-unknown-unknown";
+
+/// Each is the crate `plugins/NAME`.
+pub const SHIPPED_PLUGINS: [&str; 4] = ["scope-gate", "epistemic-guardian", "trait-coherence", "welfare-guardian"];

@@ -2,14 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use safety_stack_guest_build::workspace_root;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::npm::emptied;
+use super::{LEGAL, copy, emptied, files};
 use crate::{node, process};
 
 const SOURCE: &str = "host/extension";
@@ -31,6 +31,7 @@ pub fn build(dist: &Path) -> Result<()> {
     for module in ["engine.wasm", "plugins.wasm", "signer.wasm"] {
         fs::copy(package.join(module), folder.join(module)).context("build the part npm first")?;
     }
+    copy("", LEGAL, &folder)?;
     fs::create_dir(folder.join("icons"))?;
     for name in files(&source.join("static"))? {
         fs::copy(source.join("static").join(&name), folder.join(name))?;
@@ -49,20 +50,4 @@ pub fn build(dist: &Path) -> Result<()> {
     }
     zip.finish()?;
     Ok(())
-}
-
-/// Every file under the folder, relative to it and in order.
-fn files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let name = PathBuf::from(entry.file_name());
-        if entry.file_type()?.is_dir() {
-            names.extend(files(&entry.path())?.iter().map(|inner| name.join(inner)));
-        } else {
-            names.push(name);
-        }
-    }
-    names.sort();
-    Ok(names)
 }

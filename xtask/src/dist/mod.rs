@@ -1,7 +1,10 @@
 //! `cargo xtask dist`: builds what users install, under `target/dist`.
 
+mod archive;
+mod checksums;
 mod envoy;
 mod extension;
+mod folders;
 mod npm;
 mod wasi_http;
 
@@ -11,23 +14,36 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use safety_stack_guest_build::{build_guest, target_dir};
+use wit_component::ComponentEncoder;
+
+use folders::{LEGAL, copy, emptied, files};
 
 /// Writes one artifact into the folder.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
-/// What the tests of the other hosts run. Each may use those before it.
-pub const HOSTS: &[Part] = &[("envoy", envoy::build), ("wasi-http", wasi_http::build), ("npm", npm::package), ("worker", npm::worker), ("extension", extension::build)];
+/// Each may use those before it.
+const PARTS: &[Part] = &[
+    ("envoy", envoy::build),
+    ("wasi-http", wasi_http::build),
+    ("npm", npm::package),
+    ("worker", npm::worker),
+    ("extension", extension::build),
+    ("npm-tarball", archive::npm_tarball),
+    ("binary", archive::binary),
+    ("components", archive::components),
+    ("checksums", checksums::write),
+];
 
 /// Builds the named parts, or all.
 pub fn run(names: &[OsString]) -> Result<()> {
     let find = |name: &OsString| {
-        let known = || Vec::from_iter(HOSTS.iter().map(|(name, _)| *name)).join(", ");
-        HOSTS.iter().find(|part| part.0 == name).copied().with_context(|| format!("the parts are {}", known()))
+        let known = || Vec::from_iter(PARTS.iter().map(|(name, _)| *name)).join(", ");
+        PARTS.iter().find(|part| part.0 == name).copied().with_context(|| format!("the parts are {}", known()))
     };
-    if names.is_empty() { build(HOSTS) } else { build(&names.iter().map(find).collect::<Result<Vec<_>>>()?) }
+    if names.is_empty() { build(PARTS) } else { build(&names.iter().map(find).collect::<Result<Vec<_>>>()?) }
 }
 
-pub fn build(parts: &[Part]) -> Result<()> {
+fn build(parts: &[Part]) -> Result<()> {
     let folder = target_dir().join("dist");
     fs::create_dir_all(&folder)?;
     parts.iter().try_for_each(|(name, build)| build(&folder).with_context(|| format!("cannot build the part {name}")))
@@ -36,4 +52,8 @@ pub fn build(parts: &[Part]) -> Result<()> {
 /// The core module of one of the workspace's guests.
 fn guest(package: &str) -> Result<PathBuf> {
     Ok(build_guest(package, &target_dir().join("guest"))?)
+}
+
+fn write_component(module: &Path, file: &Path) -> Result<()> {
+    Ok(fs::write(file, ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()?)?)
 }

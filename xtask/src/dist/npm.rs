@@ -3,12 +3,13 @@
 mod layout;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use safety_stack_guest_build::{build_small_guests, module_name, target_dir, workspace_root};
+use safety_stack_guest_build::{build_small_guests, module_name, target_dir};
 use wasm_bindgen_cli_support::Bindgen;
 
+use super::{LEGAL, copy, emptied};
 use crate::{node, process};
 
 const PACKAGE: &str = "host/javascript/package";
@@ -25,6 +26,7 @@ pub fn package(dist: &Path) -> Result<()> {
     fs::write(folder.join("engine-bindings.js"), bindings)?;
     fs::write(folder.join("signer-bindings.js"), bind("signer")?)?;
     process::run(&mut node::compiler(PACKAGE, &folder)?)?;
+    copy("", LEGAL, &folder)?;
     copy(PACKAGE, &["package.json", "README.md"], &folder)
 }
 
@@ -54,19 +56,4 @@ fn bind(module: &Path, target: &Path) -> Result<String> {
     Ok(format!(
         "export default function (FinalizationRegistry, document, Request, Response) {{\n{script}\nreturn wasm_bindgen;\n}}\n"
     ))
-}
-
-pub(super) fn emptied(folder: PathBuf) -> Result<PathBuf> {
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
-    Ok(folder)
-}
-
-fn copy(source: &str, names: &[&str], folder: &Path) -> Result<()> {
-    for name in names {
-        fs::copy(workspace_root().join(source).join(name), folder.join(name)).with_context(|| name.to_string())?;
-    }
-    Ok(())
 }

@@ -1,0 +1,17 @@
+//! `safety-stack completions`.
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::arguments::Command;
+use crate::output;
+
+pub fn run(shell: Shell) -> anyhow::Result<ExitCode> {
+    // The generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "safety-stack", &mut script);
+    output::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,25 @@
+//! What `cargo xtask dist` wrote, used away from the checkout.
+
+#![cfg(test)]
+
+use std::fs;
+use std::process::Command;
+
+use safety_stack_guest_build::target_dir;
+
+#[test]
+#[ignore = "needs `cargo xtask dist`"]
+fn the_archive_decides_with_the_components_beside_it() {
+    let (dist, home) = (target_dir().join("dist"), tempfile::tempdir().unwrap());
+    let script = r#"
+        (cd "$DIST" && sha256sum --check --quiet SHA256SUMS)
+        tar -xzf "$DIST"/safety-stack-[0-9]*.tar.gz --strip-components=1
+        test -s LICENSE && test -s NOTICE && bash -n completions/safety-stack.bash
+        cp "$DIST/plugins/welfare-guardian.wasm" own.wasm
+        ./safety-stack check --offline --data-dir data --plugin own.wasm --json "Mail me at ana@example.com"
+    "#;
+    let output = Command::new("sh").args(["-ec", script]).env("DIST", &dist).current_dir(&home).output().unwrap();
+    assert_eq!(output.status.code(), Some(10), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stdout).contains("Mail me at [EMAIL_1]"));
+    assert!(fs::read(dist.join("safety-stack-engine.wasm")).unwrap() == safety_stack_host::ENGINE_COMPONENT);
+}

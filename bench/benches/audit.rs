@@ -1,16 +1,19 @@
-//! The audit log at a million records: appends, proofs, runs, start-up and verification.
+//! The audit log at a million records: appends, proofs, runs, start-up and verification. Then upkeep, at a
+//! tenth of that size, which `--upkeep` runs alone.
 //!
 //! It needs about 2.5 GB in the temporary folder, which must be on a real disk for the syncs to count.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::process::Command;
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use safety_stack_bench::{median, quantile};
 use safety_stack_host::{AuditLog, AuditReader, DataDir, Input, Ledger, RunQuery, Settings, SqliteAuditLog, Stack};
+use safety_stack_host::{Eraser, SqliteReviews, SqliteState, StateBounds, Subjects};
 
 const RECORDS: u64 = 1_000_000;
 const IN_FLIGHT: usize = 4096;
@@ -28,6 +31,9 @@ async fn main() -> Result<()> {
     let (before, after) = real_record(&folder("sample")?).await?;
     let record = |number| format!("{before}{}{after}", id(number));
     println!("A record has {} bytes", record(0).len());
+    if env::args().any(|argument| argument == "--upkeep") {
+        return upkeep(&folder("upkeep")?, record).await;
+    }
 
     for numbers in [0..RECORDS / 10, RECORDS / 10..RECORDS] {
         append("no session", &full, numbers, record).await?;
@@ -42,7 +48,59 @@ async fn main() -> Result<()> {
     }
     println!("On disk: {} bytes a record", full.audit_log_path().metadata()?.len() / RECORDS);
     fs::remove_dir_all(full.path())?;
-    runs(&folder("runs")?, record).await
+    runs(&folder("runs")?, record).await?;
+    upkeep(&folder("upkeep")?, record).await
+}
+
+async fn upkeep(data_dir: &DataDir, record: impl Fn(u64) -> String) -> Result<()> {
+    let context = |number| format!(r#""context":{{"session_id":"s{}"}}"#, number % RUNS);
+    let in_run = |number| record(number).replace(r#""context":{}"#, &context(number));
+    append("before upkeep", data_dir, 0..RECORDS / 10, in_run).await?;
+    let log = SqliteAuditLog::open(data_dir)?;
+    let archive = log.archive().context("the log cannot be read")?;
+    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
+    let eraser = Eraser::new(archive.clone(), state, Arc::new(SqliteReviews::in_memory()), &[0; 32]);
+    let subjects = Subjects { sessions: vec!["s7".into()], ..Subjects::default() };
+    let size = || data_dir.audit_log_path().metadata().map(|file| file.len());
+
+    beside_appends("No upkeep", &log, async {
+        tokio::time::sleep(Duration::from_secs(3)).await;
+        anyhow::Ok(())
+    })
+    .await?;
+    beside_appends("Erase a session", &log, eraser.erase(&subjects, "")).await?;
+    beside_appends("Rotate the key", &log, archive.upkeep(Ledger::rotate_key)).await?;
+    let (full, now) = (size()?, std::time::UNIX_EPOCH.elapsed()?.as_secs_f64());
+    beside_appends("Drop all", &log, archive.upkeep(move |ledger| ledger.prune(now))).await?;
+    println!("On disk: {full} bytes, and then {}", size()?);
+    Ok(())
+}
+
+/// Times `work`, and the appends that are made one after another meanwhile.
+async fn beside_appends<T, E: Into<anyhow::Error>>(
+    name: &str,
+    log: &SqliteAuditLog,
+    work: impl Future<Output = Result<T, E>>,
+) -> Result<()> {
+    let (start, mut waits) = (Instant::now(), Vec::new());
+    let appends = async {
+        loop {
+            let start = Instant::now();
+            if let Err(cause) = log.append("", b"{}".into()).await {
+                return anyhow::Error::msg(cause);
+            }
+            waits.push(start.elapsed().as_secs_f64() * 1000.0);
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    };
+    tokio::select! {
+        done = work => done.map_err(Into::into)?,
+        error = appends => return Err(error),
+    };
+    let (seconds, longest) = (start.elapsed().as_secs_f64(), waits.iter().copied().fold(0.0, f64::max));
+    let (middle, high) = (median(waits.clone()), quantile(waits, 0.99));
+    println!("{name}: {seconds:.1} s. An append: median {middle:.1} ms, p99 {high:.1} ms, longest {longest:.0} ms");
+    Ok(())
 }
 
 /// The worst case for the index of sessions: random names, and all of the runs under way at once.

@@ -35,7 +35,7 @@ pub mod settings;
 mod signal;
 mod wefa;
 
-pub use audit::recorded_session;
+pub use audit::{recorded_session, recorded_user, state_suffix};
 pub use bundle::Bundle;
 pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,

@@ -6,12 +6,17 @@ mod checkpoint;
 mod note;
 mod path;
 mod proof;
+mod rotation;
+mod stand_in;
 mod text;
 mod tree;
 
 pub use checkpoint::Checkpoint;
 pub use note::{PublicKey, Signer};
+pub use path::leaves_for_consistency;
 pub use proof::{ConsistencyProof, InclusionProof, Proof};
+pub use rotation::{KeyHistory, Rotation};
+pub use stand_in::StandIn;
 pub use tree::{Frontier, Hash, Node, TreeHead, leaf_hash};
 
 /// Why a key, a checkpoint or a proof is not accepted.
@@ -26,6 +31,12 @@ pub enum Invalid {
     /// The signature or the text above it was changed.
     #[error("the checkpoint's signature does not match its text")]
     Signature,
+    /// Whoever signed it had a secret that should have been destroyed.
+    #[error("the checkpoint's key was retired when the log had {0} records, and cannot vouch for more")]
+    Retired(u64),
+    /// Someone without the log's key left records out.
+    #[error("a line that stands for dropped or erased records is not signed by this key")]
+    StandIn,
     /// The record, its index or the path was changed.
     #[error("the proof does not show this record at index {0}")]
     NotIncluded(u64),

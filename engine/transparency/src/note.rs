@@ -104,7 +104,14 @@ impl Signer {
 
     /// The note for `text`, which ends in a line break.
     pub fn sign(&self, text: &str) -> String {
-        let signature = [self.public.id(), self.secret.sign(text.as_bytes()).to_bytes().into()].concat();
-        format!("{text}\n— {} {}\n", self.public.name, encode(signature))
+        format!("{text}\n{}", self.signature_line(&self.signature(text)))
+    }
+
+    pub(crate) fn signature(&self, text: &str) -> String {
+        encode([self.public.id(), self.secret.sign(text.as_bytes()).to_bytes().into()].concat())
+    }
+
+    pub(crate) fn signature_line(&self, signature: &str) -> String {
+        format!("— {} {signature}\n", self.public.name)
     }
 }

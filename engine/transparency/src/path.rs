@@ -70,6 +70,21 @@ pub fn consistency<E>(old_size: u64, size: u64, stored: impl FnMut(Node) -> Resu
     hashes(siblings, stored)
 }
 
+/// The [`last_leaf`](Node::last_leaf) of each node that a consistency proof from `old_size` may need, however the tree
+/// grows, apart from those at its growing edge. A leaf may come more than once.
+pub fn leaves_for_consistency(old_size: u64) -> impl Iterator<Item = u64> {
+    let ends = move |level: u32| [Some(old_size >> level << level), old_size.checked_next_multiple_of(1 << level)];
+    (0..u64::BITS).flat_map(ends).filter_map(|end| end?.checked_sub(1))
+}
+
+impl TreeHead {
+    /// Whether the stored nodes show that this tree begins with `earlier`. They need not be trusted.
+    pub fn extends<E>(self, earlier: Self, stored: impl FnMut(Node) -> Result<Hash, E>) -> Result<bool, E> {
+        Ok(earlier.size <= self.size
+            && shows_consistency(&consistency(earlier.size, self.size, stored)?, earlier, self))
+    }
+}
+
 pub fn shows_consistency(path: &[Hash], old: TreeHead, new: TreeHead) -> bool {
     if old.size == 0 {
         return path.is_empty() && old == Frontier::default().head() && (new.size > 0 || new == old);

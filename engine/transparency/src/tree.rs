@@ -61,6 +61,15 @@ impl Frontier {
         Ok(Self { size: leaves.end - leaves.start, peaks })
     }
 
+    pub(crate) fn of_peaks(size: u64, peaks: &[u8]) -> Option<Self> {
+        let (peaks, []) = peaks.as_chunks() else { return None };
+        (peaks.len() == size.count_ones() as usize).then(|| Self { size, peaks: peaks.to_vec() })
+    }
+
+    pub(crate) fn peaks(&self) -> &[Hash] {
+        &self.peaks
+    }
+
     /// Adds a leaf, and gives `completed` the hash of each [`Node`] that it completes, from level 0 up.
     pub fn push(&mut self, leaf_hash: Hash, mut completed: impl FnMut(&Hash)) {
         let mut hash = leaf_hash;

@@ -4,8 +4,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ct_merkle::mem_backed_tree::MemoryBackedTree;
 use safety_stack_transparency::{
-    Checkpoint, ConsistencyProof, Frontier, Hash, InclusionProof, Invalid, Node, Proof, PublicKey, Signer, TreeHead,
-    leaf_hash,
+    Checkpoint, ConsistencyProof, Frontier, Hash, InclusionProof, Invalid, KeyHistory, Node, Proof, PublicKey,
+    Rotation, Signer, StandIn, TreeHead, leaf_hash, leaves_for_consistency,
 };
 
 fn signer() -> Signer {
@@ -145,5 +145,51 @@ fn files_are_read_however_they_were_saved_but_not_when_cut_short() {
         assert_eq!(Proof::open(&saved(&text), &key).as_ref(), Ok(&proof));
         assert_eq!(Proof::open(text.trim_end(), &key), Ok(proof));
         assert!(text.trim_end().char_indices().all(|(end, _)| Proof::open(text.split_at(end).0, &key).is_err()));
+    }
+}
+
+#[test]
+fn the_nodes_kept_for_a_checkpoint_and_a_drop_are_enough_for_its_consistency() {
+    let log = Log::new(70);
+    for first in 0..=40 {
+        for old in 0..=first {
+            let kept = Vec::from_iter(leaves_for_consistency(old).chain(leaves_for_consistency(first)));
+            let stored = |node: Node| match node.last_leaf >= first || kept.contains(&node.last_leaf) {
+                true => log.stored()(node),
+                false => Err(()),
+            };
+            for later in &log.checkpoints[first as usize..] {
+                assert_eq!(later.head().extends(log.checkpoints[old as usize].head(), stored), Ok(true));
+            }
+        }
+    }
+}
+
+#[test]
+fn trust_passes_only_along_rotations_that_both_keys_signed_and_ends_at_each() {
+    let [first, second, third, stranger] =
+        [1, 2, 3, 4].map(|seed| Signer::new("example.org/log", &[seed; 32]).unwrap());
+    let [one, two] = [Rotation::sign(&first, &second, 5), Rotation::sign(&second, &third, 9)].map(|it| it.to_string());
+    let history = |signer: &Signer, text: &str| KeyHistory::new(signer.public_key().clone(), Rotation::read_all(text)?);
+    let signed = |signer, size| Checkpoint::sign(TreeHead { size, root: [0; 32] }, signer).to_string();
+    let erased = |signer, index| StandIn::Erased { index, hash: [0; 32] }.sign(signer);
+    for trusted in [&first, &second, &third] {
+        let keys = history(trusted, &format!("{one}\r\n{two}")).unwrap();
+        assert_eq!((keys.current(), keys.to_string()), (third.public_key(), format!("{one}{two}")));
+        assert!(keys.checkpoint(&signed(&first, 5)).is_ok() && keys.checkpoint(&signed(&third, 99)).is_ok());
+        assert_eq!(keys.checkpoint(&signed(&first, 6)), Err(Invalid::Retired(5)));
+        assert_eq!(keys.checkpoint(&signed(&stranger, 1)), Err(Invalid::OtherKey));
+        assert!(StandIn::open(erased(&first, 4).as_bytes(), &keys).unwrap().is_some());
+        assert!(
+            [erased(&first, 5), erased(&stranger, 0)].iter().all(|it| StandIn::open(it.as_bytes(), &keys).is_err())
+        );
+        assert!(keys.checkpoint(&one).is_err());
+    }
+    let without_line =
+        |number| String::from_iter(one.lines().enumerate().filter(|it| it.0 != number).flat_map(|it| [it.1, "\n"]));
+    for forged in
+        [without_line(5), without_line(6), one.replace("\n5\n", "\n6\n"), format!("{two}{one}"), two, signed(&first, 1)]
+    {
+        assert!(history(&first, &forged).is_err(), "{forged}");
     }
 }

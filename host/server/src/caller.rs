@@ -47,9 +47,9 @@ impl Caller {
         &self.profile.settings
     }
 
-    /// On a keyless server the caller is the operator, who may do all but write records of their own.
+    /// On a keyless server the caller is the operator, who may do all but write records of their own or erase any.
     pub fn has(&self, scope: Scope) -> bool {
-        self.key.as_ref().map_or(scope != Scope::AuditAppend, |key| key.stored.grants(scope))
+        self.key.as_ref().map_or(!matches!(scope, Scope::AuditAppend | Scope::AuditErase), |key| key.stored.grants(scope))
     }
 
     pub fn require(&self, scope: Scope) -> Result<(), ApiError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use safety_stack_engine::SetupError;
-use safety_stack_host::{BuildError, Settings, Stack, StackBuilder};
+use safety_stack_host::{BuildError, Settings, Stack, StackBuilder, Webhook};
 use tokio_rustls::TlsAcceptor;
 
 use crate::settings::ServerSettings;
@@ -34,6 +34,7 @@ pub(crate) struct Generation {
     pub number: u64,
     pub server: ServerSettings,
     pub tls: Option<TlsAcceptor>,
+    pub webhook: Option<Webhook>,
     /// For keys that name no profile, and for a keyless server.
     pub default: Arc<Profile>,
     base: Settings,
@@ -58,8 +59,9 @@ impl Generation {
     ) -> Result<Self, BuildError> {
         let tls = server.tls.as_ref().map(tls::acceptor).transpose()?;
         let default = Profile::build(source, &base, None, earlier)?;
+        let webhook = server.webhook.as_ref().map(|it| crate::upkeep::webhook(it, &default.stack)).transpose()?;
         let number = earlier.map_or(1, |earlier| earlier.number + 1);
-        Ok(Self { number, server, tls, default, base, policy_files, named: ArcSwap::default() })
+        Ok(Self { number, server, tls, webhook, default, base, policy_files, named: ArcSwap::default() })
     }
 
     /// `None` until [`add_profile`](Self::add_profile) has been tried, and `Some(None)` if that failed.

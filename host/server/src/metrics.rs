@@ -23,6 +23,7 @@ pub(crate) struct Metrics {
     decisions: Family<Labels<2>, Counter>,
     failures: Family<Labels<1>, Counter>,
     shed: Family<Labels<1>, Counter>,
+    webhooks: Family<Labels<1>, Counter>,
     reload_failed: Gauge,
 }
 
@@ -39,6 +40,7 @@ impl Metrics {
             decisions: Family::default(),
             failures: Family::default(),
             shed: Family::default(),
+            webhooks: Family::default(),
             reload_failed: Gauge::default(),
         }
     }
@@ -62,6 +64,10 @@ impl Metrics {
         self.shed.get_or_create(&[("limit", limit)]).inc();
     }
 
+    pub fn count_webhook(&self, outcome: &'static str) {
+        self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
     pub fn count_reload(&self, succeeded: bool) {
         self.reload_failed.set((!succeeded).into());
     }
@@ -70,12 +76,13 @@ impl Metrics {
 impl Service {
     /// The metrics as they stand, in the OpenMetrics text format.
     pub fn encode_metrics(&self) -> Result<String, fmt::Error> {
-        let Metrics { requests, decisions, failures, shed, reload_failed } = self.metrics();
+        let Metrics { requests, decisions, failures, shed, webhooks, reload_failed } = self.metrics();
         let mut registry = Registry::with_prefix("safety_stack");
         registry.register("request_duration_seconds", "Time until a response's headers", requests.clone());
         registry.register("decisions", "Decisions by verdict", decisions.clone());
         registry.register("failures", "Failures of models, plugins and storage within decisions", failures.clone());
         registry.register("shed", "Requests refused for lack of room", shed.clone());
+        registry.register("webhooks", "Attempts to announce an escalation", webhooks.clone());
         registry.register("reload_failed", "1 if the last reload failed", reload_failed.clone());
 
         let (load, generation) = (self.load(), self.generation());

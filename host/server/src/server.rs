@@ -71,6 +71,7 @@ impl Server {
         tokio::select! {
             () = service.keys().keep_in_step() => {}
             () = service.clone().watch_files() => {}
+            () = service.keep_up_log() => {}
             () = async {
                 stop.requested().await;
                 tracing::info!("shutting down");

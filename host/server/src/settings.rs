@@ -22,6 +22,9 @@ pub(crate) struct ServerSettings {
     shutdown_timeout_seconds: u16,
     pub watch_files: bool,
     pub log_requests: bool,
+    pub console_records: NonZeroU32,
+    pub retention_days: Option<NonZeroU16>,
+    pub webhook: Option<crate::upkeep::WebhookSettings>,
 }
 
 /// PEM files.
@@ -49,6 +52,9 @@ impl Default for ServerSettings {
             shutdown_timeout_seconds: 20,
             watch_files: true,
             log_requests: false,
+            console_records: count(2_000_000),
+            retention_days: None,
+            webhook: None,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand};
 
-use super::time::parse_time;
+use super::time::{parse_time, parse_unambiguous_time};
 use crate::arguments::Location;
 
 const VERIFY_HELP: &str = "With --key, --proof and --export need no data directory.
@@ -25,7 +25,13 @@ pub enum AuditCommand {
     /// Print a proof that the log holds a record, or that it has only grown
     Prove(ProveArguments),
     /// Print the public key that verifies checkpoints and proofs
-    Key(Location),
+    Key(KeyArguments),
+    /// Drop old records for good, and free their space
+    Prune(PruneArguments),
+    /// Erase users or sessions for good from the log, the state and the reviews
+    Erase(EraseArguments),
+    /// Replace the log's secret, and print the new public key
+    RotateKey(Location),
 }
 
 #[derive(Args)]
@@ -45,6 +51,9 @@ pub struct VerifyArguments {
     /// The log's public key [default: the data directory's]
     #[arg(long, value_name = "KEY_OR_FILE")]
     pub key: Option<String>,
+    /// Also trust the keys before and after it, as `audit key --rotations` printed them
+    #[arg(long, value_name = "FILE", requires = "key")]
+    pub rotations: Option<PathBuf>,
     #[command(flatten)]
     pub location: Location,
 }
@@ -80,6 +89,55 @@ pub struct ExportArguments {
     /// Only the records that this checkpoint covers
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
+    /// Start at this index
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub from: u64,
+    /// Go on printing records as they are appended, until the output is closed
+    #[arg(long, short, conflicts_with = "checkpoint")]
+    pub follow: bool,
+    /// Wrap each line as {"index": N, "record": …}. Resume with --from N+1
+    #[arg(long)]
+    pub with_index: bool,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Args)]
+pub struct KeyArguments {
+    /// Print instead the signed notes that lead from each of the log's keys to the next
+    #[arg(long)]
+    pub rotations: bool,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Args)]
+pub struct PruneArguments {
+    /// Drop the records before this time: 2027-01-31, Unix seconds, or an age such as 90d
+    #[arg(long, value_name = "TIME", value_parser = parse_unambiguous_time)]
+    pub before: f64,
+    /// Only count them
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("subjects").required(true).multiple(true).args(["user", "session"])))]
+pub struct EraseArguments {
+    /// A `user_id`, exactly as it was sent (repeatable)
+    #[arg(long, value_name = "ID")]
+    pub user: Vec<String>,
+    /// A `session_id` or `run_id`, exactly as it was sent (repeatable)
+    #[arg(long, value_name = "ID")]
+    pub session: Vec<String>,
+    /// Only where the API key with this id sent them
+    #[arg(long, value_name = "KEY_ID")]
+    pub caller: Option<String>,
+    /// Only count the records
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub location: Location,
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
-use safety_stack_transparency::{Checkpoint, PublicKey};
+use safety_stack_transparency::{Checkpoint, KeyHistory, PublicKey, Rotation};
 
 /// Far more than a proof with its record needs.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -34,12 +34,21 @@ pub fn record(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }
 
-pub fn checkpoint(path: &Path, key: &PublicKey) -> anyhow::Result<Checkpoint> {
-    Checkpoint::open(&text(path)?, key).with_context(|| path.display().to_string())
+pub fn checkpoint(path: &Path, keys: &KeyHistory) -> anyhow::Result<Checkpoint> {
+    keys.checkpoint(&text(path)?).with_context(|| path.display().to_string())
 }
 
-pub fn public_key(key_or_path: &str) -> anyhow::Result<PublicKey> {
+pub fn key_history(trusted: PublicKey, rotations: &Path) -> anyhow::Result<KeyHistory> {
+    let history = Rotation::read_all(&text(rotations)?).and_then(|rotations| KeyHistory::new(trusted, rotations));
+    history.with_context(|| rotations.display().to_string())
+}
+
+/// One key, or a key a line, as `audit key` prints for replicas.
+pub fn public_keys(key_or_path: &str) -> anyhow::Result<Vec<PublicKey>> {
     let path = Path::new(key_or_path);
     let text = if key_or_path.contains('+') && !path.exists() { key_or_path.into() } else { text(path)? };
-    text.parse().map_err(|error| anyhow!("--key: {error}. `safety-stack audit key` prints one"))
+    let lines = Vec::from_iter(text.trim_start_matches('\u{feff}').split_whitespace());
+    let keys = if lines.len() > 1 { lines } else { vec![text.as_str()] };
+    let read = |key: &str| key.parse().map_err(|error| anyhow!("--key: {error}. `safety-stack audit key` prints one"));
+    keys.into_iter().map(read).collect()
 }

@@ -1,49 +1,73 @@
 //! `audit show`.
 
+use std::io::{self, BufWriter, Write};
+
 use anyhow::ensure;
 use safety_stack_engine::recorded_session;
+use safety_stack_host::is_within_rule;
 use serde_json::Value;
 
 use super::arguments::ShowArguments;
 use super::time::shown_time;
-use super::{data_dir, print_records};
-use crate::output::report;
+use super::open::{Logs, name};
+use crate::output::{report, write_line, written};
 use crate::render::{harmless, harmless_lines};
 
 pub fn run(arguments: &ShowArguments) -> anyhow::Result<()> {
-    let data_dir = data_dir(&arguments.location)?;
+    let logs = Logs::open(&arguments.location)?;
     // The log holds a digest in place of a session id that could name a person.
     let mut sessions = Vec::from_iter(arguments.session.clone());
     if let Some(session) = &arguments.session {
-        match data_dir.stored_content_key() {
+        match logs.storage.stored_content_key() {
             Ok(key) => sessions.push(recorded_session(&key, session)?),
             Err(error) => report("warning", &format!("sessions that are recorded as digests cannot be found: {error}")),
         }
     }
-    let shown = print_records(&data_dir, |index, leaf| {
+    let shown = print_records(&logs, |replica, index, leaf| {
         let record = serde_json::from_slice(&leaf).unwrap_or_else(|_| {
             report("warning", &format!("record {index} is not JSON. Run `safety-stack audit verify`"));
             Value::Null
         });
         is_wanted(&record, arguments, &sessions).then(|| match (arguments.json, &arguments.id) {
             (true, _) => leaf,
-            (false, None) => summary(index, &record).into(),
+            (false, None) => format!("{replica}{}", summary(index, &record)).into(),
             (false, Some(_)) => {
-                format!("{}\n{}", summary(index, &record), harmless_lines(&format!("{record:#}"))).into()
+                format!("{replica}{}\n{}", summary(index, &record), harmless_lines(&format!("{record:#}"))).into()
             }
         })
     })?;
     ensure!(shown > 0 || arguments.id.is_none(), "no record with this id matches");
-    if shown == 0 && data_dir.has_audit_log() {
+    if shown == 0 && !logs.chosen.is_empty() {
         report("note", "no record matches");
     }
     Ok(())
 }
 
+/// Prints the line that `line` gives for each record, log by log, and counts them. It is given a column that names the replica.
+fn print_records(logs: &Logs, mut line: impl FnMut(&str, u64, Vec<u8>) -> Option<Vec<u8>>) -> anyhow::Result<u64> {
+    if logs.are_unused() {
+        return Ok(0);
+    }
+    let mut stdout = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    let (mut count, width) = (0, logs.chosen.iter().map(|log| name(log).len()).max().unwrap_or_default());
+    for log in &logs.chosen {
+        let replica = format!("{:width$}", name(log));
+        for record in log.reader()?.indexed() {
+            let (index, leaf) = record?;
+            let Some(line) = line(&replica, index, leaf) else { continue };
+            count += 1;
+            if let Err(error) = write_line(&mut stdout, &line) {
+                return written(Err(error)).map(|()| count);
+            }
+        }
+    }
+    written(stdout.flush()).map(|()| count)
+}
+
 fn is_wanted(record: &Value, filter: &ShowArguments, sessions: &[String]) -> bool {
     let time = record.get("timestamp").and_then(Value::as_f64);
     let is = |pointer, wanted: &String| text(record, pointer).is_some_and(|text| text.eq_ignore_ascii_case(wanted));
-    let fired = |wanted: &String| rules(record).any(|rule| is_within(rule, wanted));
+    let fired = |wanted: &String| rules(record).any(|rule| is_within_rule(rule, wanted));
     let session = text(record, "/context/session_id");
     filter.id.iter().all(|id| is("/id", id))
         && filter.since.is_none_or(|since| time.is_some_and(|time| time >= since))
@@ -53,18 +77,15 @@ fn is_wanted(record: &Value, filter: &ShowArguments, sessions: &[String]) -> boo
         && (filter.rule.is_empty() || filter.rule.iter().any(fired))
 }
 
-fn is_within(rule: &str, family: &str) -> bool {
-    rule.split_at_checked(family.len())
-        .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(family) && (rest.is_empty() || rest.starts_with('.')))
-}
-
 /// One line: the index, time, id, decision or type, and what is particular to the record.
 fn summary(index: u64, record: &Value) -> String {
     let time = record.get("timestamp").and_then(Value::as_f64).and_then(shown_time);
     let has_rules = matches!(text(record, "/type"), None | Some("fetch"));
     let details: Vec<String> = match record.as_object().filter(|_| !has_rules) {
         Some(members) => (members.iter())
-            .filter(|(name, _)| !matches!(name.as_str(), "id" | "timestamp" | "type" | "version"))
+            .filter(|(name, _)| {
+                !matches!(name.as_str(), "id" | "timestamp" | "type" | "version" | "hash" | "signature" | "note")
+            })
             .map(|(name, value)| format!("{name}={value}"))
             .collect(),
         None => {

@@ -18,6 +18,12 @@ pub fn parse_time(text: &str) -> Result<f64, &'static str> {
     unix.or_else(age).or_else(date).ok_or("write 2027-01-31, 2027-01-31T09:30:00Z, Unix seconds, or an age such as 2h")
 }
 
+/// For a command that deletes, where `6m` must not be taken for six months.
+pub fn parse_unambiguous_time(text: &str) -> Result<f64, &'static str> {
+    let mut units = text.split(|character: char| !character.is_alphabetic());
+    if units.any(|unit| unit == "m") { Err("write `min` or `months` in place of `m`") } else { parse_time(text) }
+}
+
 /// Takes an ending such as `+02:00` off a time, and gives it in seconds.
 fn split_offset(text: &str) -> Option<(&str, f64)> {
     let (local, offset) = text.split_at_checked(text.len().checked_sub("+02:00".len())?)?;

@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::support::{ATTACK, Output, Run, User};
 
 impl User {
-    fn audit(&self, arguments: &str, status: i32) -> Output {
+    pub fn audit(&self, arguments: &str, status: i32) -> Output {
         self.command(&["audit"]).args(arguments.split(' ')).exits(status)
     }
 

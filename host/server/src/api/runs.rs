@@ -2,12 +2,11 @@
 
 use axum::body::Body;
 use axum::response::Response;
-use safety_stack_host::{RunQuery, RunRecord, Scope};
+use safety_stack_host::{RUN_PREFIX, RunQuery, RunRecord, Scope};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::gate::RUN_PREFIX;
 use super::input::read_json;
 use super::log::archive;
 use super::{json_in_flight, rfc3339};

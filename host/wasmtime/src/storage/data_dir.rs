@@ -59,23 +59,46 @@ impl DataDir {
     }
 }
 
-pub(super) fn read_key(path: &Path) -> Result<[u8; 32], StorageError> {
+fn read_key(path: &Path) -> Result<[u8; 32], StorageError> {
     let key = fs::read(path).map_err(StorageError::at(path))?;
     key.try_into().map_err(|_| "it does not hold a 32-byte key").map_err(StorageError::at(path))
 }
 
 /// Stores a key durably, unless there is one already.
 pub(super) fn write_key(path: &Path, key: &[u8; 32]) -> io::Result<()> {
+    publish(path, key, |file| match file.persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+        _ => Ok(()),
+    })
+}
+
+/// Stores a key durably, in place of the one before.
+pub(super) fn replace_key(path: &Path, key: &[u8]) -> io::Result<()> {
+    // An operator's rotation must leave a key that the service can read.
+    let before = fs::metadata(path)?;
+    // The file may be a link to where secrets are kept.
+    let path = fs::canonicalize(path)?;
+    publish(&path, key, |file| {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            if file.as_file().metadata()?.uid() != before.uid() {
+                fchown(file.as_file(), Some(before.uid()), Some(before.gid()))?;
+            }
+        }
+        file.as_file().set_permissions(before.permissions())?;
+        Ok(file.persist(&path).map(drop)?)
+    })
+}
+
+fn publish(path: &Path, key: &[u8], name: impl FnOnce(NamedTempFile) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().ok_or(ErrorKind::NotFound)?;
     // Only its owner can read a temporary file, and it gets its name only when complete.
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(key)?;
     file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
-        _ if cfg!(unix) => fs::File::open(folder)?.sync_all(),
-        _ => Ok(()),
-    }
+    name(file)?;
+    if cfg!(unix) { fs::File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
 pub(crate) fn random_content_key() -> Result<ContentKey, getrandom::Error> {

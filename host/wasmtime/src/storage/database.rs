@@ -1,16 +1,18 @@
 //! Opens a SQLite file that several processes may be using, or creating, at once.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi};
 
 use super::create_private_folder;
 use crate::StorageError;
 
 /// How long another process may keep the database locked.
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
+
+const CHECKPOINT_WAIT: Duration = Duration::from_millis(25);
 
 pub struct Format {
     /// Stored as `user_version`, which is zero in a new file.
@@ -38,6 +40,11 @@ impl Format {
             let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
         }
         self.set_durability(&connection).map_err(StorageError::at(path))?;
+        if is_new {
+            // It lets a file shrink a little at a time, and can be chosen only before the first write.
+            let shrinkable = || connection.pragma_update(None, "auto_vacuum", "INCREMENTAL");
+            retry_while_busy(shrinkable).map_err(StorageError::at(path))?;
+        }
         retry_while_busy(|| connection.pragma_update(None, "journal_mode", mode)).map_err(StorageError::at(path))?;
         if is_new {
             self.create_schema(&mut connection).map_err(StorageError::at(path))?;
@@ -57,10 +64,13 @@ impl Format {
         Ok(connection)
     }
 
-    /// Refuses a file from a later release.
+    /// Refuses a file from another release.
     pub fn stored_version(&self, connection: &Connection, path: &Path) -> Result<u32, StorageError> {
         match retry_while_busy(|| user_version(connection)).map_err(StorageError::at(path))? {
             version if version > self.version => Err(StorageError::NewerFormat { path: path.to_owned(), version }),
+            version if (1..self.version).contains(&version) => {
+                Err(StorageError::at(path)("its format is too old. Move it aside to start a new one"))
+            }
             version => Ok(version),
         }
     }
@@ -74,6 +84,34 @@ impl Format {
         }
         transaction.commit()
     }
+}
+
+/// Leaves no copy of a deleted row in the files of a small database, if it has any. Other writers wait meanwhile.
+pub async fn wipe(path: Option<PathBuf>) -> Result<(), String> {
+    let Some(path) = path else { return Ok(()) };
+    let wiped = tokio::task::spawn_blocking(move || {
+        let connection = Connection::open(path)?;
+        connection.busy_timeout(LOCK_TIMEOUT)?;
+        connection.execute_batch("PRAGMA temp_store = MEMORY; VACUUM")?;
+        empty_write_ahead_log(&connection)
+    });
+    wiped.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())
+}
+
+/// Writers are kept out while this waits for readers, so it waits briefly and often.
+pub fn empty_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+    let is_blocked =
+        |mode: &str| connection.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get::<_, bool>(0));
+    connection.busy_timeout(CHECKPOINT_WAIT)?;
+    let emptied = retry_while_busy(|| {
+        if is_blocked("PASSIVE")? || is_blocked("TRUNCATE")? {
+            thread::sleep(CHECKPOINT_WAIT * 4);
+            let cause = "another process is reading it, so its write-ahead log cannot be emptied";
+            return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), Some(cause.into())));
+        }
+        Ok(())
+    });
+    connection.busy_timeout(LOCK_TIMEOUT).and(emptied)
 }
 
 fn user_version(connection: &Connection) -> rusqlite::Result<u32> {

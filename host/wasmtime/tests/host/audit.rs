@@ -49,9 +49,9 @@ fn writers_may_all_create_the_log_at_once() {
 #[tokio::test]
 async fn a_newer_format_is_refused() {
     let home = tempfile::tempdir().unwrap();
-    rusqlite::Connection::open(home.path().join("audit.db")).unwrap().pragma_update(None, "user_version", 4).unwrap();
+    rusqlite::Connection::open(home.path().join("audit.db")).unwrap().pragma_update(None, "user_version", 5).unwrap();
     let strict = Stack::builder(offline()).data_dir(home.path()).build();
-    assert!(matches!(strict, Err(BuildError::Storage(StorageError::NewerFormat { version: 4, .. }))));
+    assert!(matches!(strict, Err(BuildError::Storage(StorageError::NewerFormat { version: 5, .. }))));
 
     let mut settings = offline();
     settings.audit.strict = false;

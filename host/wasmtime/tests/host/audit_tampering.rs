@@ -5,34 +5,34 @@ use safety_stack_host::{AuditError, AuditLog, DataDir, Ledger, SqliteAuditLog, T
 use safety_stack_transparency::{Checkpoint, Frontier, leaf_hash};
 use tempfile::TempDir;
 
-struct Log {
-    home: TempDir,
-    data_dir: DataDir,
+pub struct Log {
+    pub home: TempDir,
+    pub data_dir: DataDir,
 }
 
 impl Log {
-    async fn of_ten() -> Self {
+    pub async fn of_ten() -> Self {
         let home = tempfile::tempdir().unwrap();
         let log = Self { data_dir: DataDir::locate(Some(home.path().into())).unwrap(), home };
         log.append(0..10).await.unwrap();
         log
     }
 
-    async fn append(&self, numbers: std::ops::Range<u64>) -> Result<(), String> {
+    pub async fn append(&self, numbers: std::ops::Range<u64>) -> Result<(), String> {
         let log = SqliteAuditLog::open_on_first_append(&self.data_dir);
         let leaves = numbers.map(|number| format!(r#"{{"id":"r{number}","decision":"block"}}"#));
         try_join_all(leaves.map(|leaf| log.append("", leaf.into()))).await.map(drop)
     }
 
-    fn database(&self) -> rusqlite::Connection {
+    pub fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.data_dir.audit_log_path()).unwrap()
     }
 
-    fn ledger(&self) -> Ledger {
+    pub fn ledger(&self) -> Ledger {
         Ledger::open(&self.data_dir).unwrap()
     }
 
-    fn finding(&self, earlier: Option<&Checkpoint>) -> Option<Tampering> {
+    pub fn finding(&self, earlier: Option<&Checkpoint>) -> Option<Tampering> {
         match Ledger::open(&self.data_dir).and_then(|ledger| ledger.verify(earlier)) {
             Ok(_) => None,
             Err(AuditError::Tampered(tampering)) => Some(tampering),
@@ -41,7 +41,7 @@ impl Log {
     }
 
     /// Gives what puts these files back as they are now.
-    fn back_up<const N: usize>(&self, names: [&str; N]) -> impl Fn() + use<N> {
+    pub fn back_up<const N: usize>(&self, names: [&str; N]) -> impl Fn() + use<N> {
         let files = names.map(|name| self.home.path().join(name)).map(|path| (fs::read(&path).unwrap(), path));
         move || files.iter().for_each(|(bytes, path)| fs::write(path, bytes).unwrap())
     }

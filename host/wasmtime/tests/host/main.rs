@@ -3,6 +3,8 @@
 
 mod audit;
 mod audit_tampering;
+mod audit_upkeep;
+mod erasure;
 mod fetch;
 mod http;
 mod instances;

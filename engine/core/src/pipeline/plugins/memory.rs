@@ -7,7 +7,7 @@ use crate::capabilities::Calls;
 use crate::plugin::Write;
 use crate::seal::Seal;
 use crate::settings::Grant;
-use crate::{Capabilities, StateCall};
+use crate::{Capabilities, StateCall, audit};
 
 const KEPT_VALUES: u32 = 64;
 /// How long a user's or a caller's key outlives its last write.
@@ -54,7 +54,12 @@ impl<C: Capabilities> Consultation<'_, C> {
         let (kind, id) = self.owner(scope).ok_or("it used a scope of state that it does not have")?;
         let parts = [self.name, kind, id, key].map(str::as_bytes);
         let content_key = &self.engine.content_key;
-        let name = format!("plugin:{}", content_key.digest("plugin state", &parts));
+        let suffix = match scope {
+            Scope::Session => audit::session_suffix(content_key, id),
+            Scope::User => audit::suffix(content_key, &audit::user(content_key, id)),
+            Scope::Caller => String::new(),
+        };
+        let name = format!("plugin:{}{suffix}", content_key.digest("plugin state", &parts));
         Ok((name, Seal::new(content_key, "plugin key", &parts)))
     }
 }

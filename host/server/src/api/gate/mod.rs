@@ -7,7 +7,7 @@ mod token;
 use std::collections::BTreeMap;
 
 use safety_stack_engine::{Coverage, Decided, Decision, ReasonCode, Rejected};
-use safety_stack_host::{Input, Stack, Verdict};
+use safety_stack_host::{Input, RUN_PREFIX, Stack, Verdict};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -17,8 +17,6 @@ pub use token::{Authorization, Claims, Grant, Presentation, TokenFault, authoriz
 
 use super::{decision_of, rfc3339};
 
-/// A call that names no run opens one, whose id is this and the decision's.
-pub(super) const RUN_PREFIX: &str = "run_";
 const NEEDS_EDITS: &str = "The call could go ahead only with edits, which this protocol cannot carry.";
 
 /// Why there is no answer. The call must not run.

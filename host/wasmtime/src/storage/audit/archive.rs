@@ -1,28 +1,34 @@
 //! A log in use: one thread appends and signs, and a few read.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use safety_stack_transparency::{Checkpoint, ConsistencyProof, InclusionProof, PublicKey};
+use safety_stack_transparency::{Checkpoint, ConsistencyProof, InclusionProof, KeyHistory};
 use tokio::sync::Semaphore;
 
 use super::ledger::Batch;
-use super::{AppendError, AuditError, Ledger, RunPage, RunQuery, remote};
+use super::runs::Search;
+use super::store::Place;
+use super::{AppendError, AuditError, Escalations, Ledger, Log, RunPage, RunQuery, remote};
 use crate::storage::writer::GroupCommit;
-use crate::{Started, StorageError};
+use crate::Started;
 
 const MAX_READERS: usize = 2;
 
-type Open = dyn Fn() -> Result<Ledger, AuditError> + Send + Sync;
-
 /// Reads, proves and adds to a running log without blocking. It reaches every caller's records.
 #[derive(Clone)]
-pub struct Archive(Arc<Shared>);
+pub struct Archive {
+    shared: Arc<Shared>,
+    /// The one that it reads and signs. Appends always go to this process's own.
+    pub(super) log: Log,
+}
 
 struct Shared {
     /// A checkpoint writes too. Made elsewhere, it would contend with the appends for the store's lock.
     writer: GroupCommit<Work, Done>,
-    open: Arc<Open>,
+    own: Log,
     readers: Arc<Semaphore>,
+    upkeep: Arc<Semaphore>,
 }
 
 enum Work {
@@ -36,27 +42,49 @@ enum Done {
 }
 
 impl Archive {
-    /// `kept` saves opening the log for the first append. `describe` words a failure for the operator.
-    pub(super) fn new(
-        open: Arc<Open>,
-        mut kept: Option<Ledger>,
-        describe: impl Fn(AuditError) -> StorageError + Send + 'static,
-    ) -> Self {
-        let reopen = open.clone();
+    /// `kept` saves opening the log for the first append.
+    pub(super) fn new(log: Log, mut kept: Option<Ledger>) -> Self {
+        let written = log.clone();
         let writer = GroupCommit::new("audit-writer", move |group: Vec<Work>| {
-            let describe = |error| describe(error).to_string();
+            let describe = |error| written.describe(error).to_string();
             // After a failure the log is opened afresh, since the operator may have put it right.
-            let ledger = kept.take().map_or_else(&*reopen, Ok).map_err(describe)?;
+            let ledger = kept.take().map_or_else(|| written.ledger_or_create(), Ok).map_err(describe)?;
             let done = commit(&ledger, &group).map_err(describe)?;
             kept = (!done.iter().any(|done| matches!(done, Done::Signed(Err(_))))).then_some(ledger);
             Ok(done)
         });
-        Self(Arc::new(Shared { writer, open, readers: Arc::new(Semaphore::new(MAX_READERS)) }))
+        let [readers, upkeep] = [MAX_READERS, 1].map(|turns| Arc::new(Semaphore::new(turns)));
+        Self { shared: Arc::new(Shared { writer, own: log.clone(), readers, upkeep }), log }
+    }
+
+    /// The name of the replica whose log this is. A data directory's log has none.
+    pub fn replica(&self) -> Option<&str> {
+        self.log.replica()
+    }
+
+    /// Every log in its storage: a data directory's one, or each replica's.
+    pub async fn all(&self) -> Result<Vec<Self>, AuditError> {
+        let logs = self.in_turn(&self.shared.readers, |archive| Ok(archive.log.all()?)).await?;
+        Ok(logs.into_iter().map(|log| self.of(log)).collect())
+    }
+
+    /// The replica's log that a checkpoint or a proof names, or else this one. Nothing is verified.
+    pub async fn named_in(&self, note: &str) -> Result<Self, AuditError> {
+        let note = note.to_owned();
+        self.in_turn(&self.shared.readers, move |archive| Ok(archive.of(archive.log.named_in(&note)?))).await
+    }
+
+    pub(super) fn of(&self, log: Log) -> Self {
+        Self { shared: self.shared.clone(), log }
+    }
+
+    fn is_own(&self) -> bool {
+        self.log.replica() == self.shared.own.replica()
     }
 
     /// Queues the batch now. The future gives how many of its leaves were new, once all are durable.
     pub(super) fn append(&self, batch: Batch) -> Started<Result<usize, AppendError>> {
-        let done = self.0.writer.submit(Work::Append(batch));
+        let done = self.shared.writer.submit(Work::Append(batch));
         Box::pin(async move {
             match done.await.map_err(AppendError::Unavailable)? {
                 Done::Appended(outcome) => outcome,
@@ -75,33 +103,41 @@ impl Archive {
     /// Whether any record is of the evaluation that this id belongs to.
     pub(crate) async fn holds(&self, id: &str) -> Result<bool, AuditError> {
         let stem = super::labels::stem(id).to_owned();
-        self.read(move |ledger| Ok(ledger.store.index_of_stem(&stem)?.is_some())).await
+        self.read(move |ledger| {
+            let mut is_held = false;
+            ledger.store.read_stems(&[&stem], &mut |_| {
+                is_held = true;
+                ControlFlow::Break(())
+            })?;
+            Ok(is_held)
+        })
+        .await
     }
 
-    /// The key that verifies checkpoints and proofs.
-    pub async fn public_key(&self) -> Result<PublicKey, AuditError> {
-        self.read(|ledger| Ok(ledger.public_key().clone())).await
+    /// The keys that verify checkpoints and proofs.
+    pub async fn public_keys(&self) -> Result<KeyHistory, AuditError> {
+        self.read(Ledger::public_keys).await
     }
 
     /// Signs the log as it stands. Those who ask at once share one signature.
     pub async fn checkpoint(&self) -> Result<Checkpoint, AuditError> {
-        match self.0.writer.submit(Work::Sign).await.map_err(AuditError::Unavailable)? {
+        if !self.is_own() {
+            return self.read(Ledger::checkpoint).await;
+        }
+        match self.shared.writer.submit(Work::Sign).await.map_err(AuditError::Unavailable)? {
             Done::Signed(outcome) => outcome,
             Done::Appended(_) => Err(AuditError::Unavailable(WRONG_OUTCOME.into())),
         }
     }
 
-    /// Proves that the log holds the record with this id, which must be `owner`'s if one is given.
+    /// Proves the record with this id, in whichever replica's log holds it. It must be `owner`'s if one is given.
     pub async fn prove_id(&self, owner: Option<&str>, id: &str) -> Result<InclusionProof, AuditError> {
-        let (owner, id) = (owner.map(String::from), id.to_owned());
-        let find = move |ledger: &Ledger| match owner {
-            Some(owner) => ledger.index_of_own(&owner, &id),
-            None => Ok(ledger.store.index_of(&id)?),
-        };
-        let index = self.read(find).await?;
-        let index = index.ok_or_else(|| AuditError::NoSuchRecord("with this id".into()))?;
-        let checkpoint = self.checkpoint().await?;
-        self.read(move |ledger| ledger.prove_in(checkpoint, index)).await
+        let (owner, id, log) = (owner.map(String::from), id.to_owned(), self.log.clone());
+        let place = self.read(move |ledger| Search::new(&log, ledger).place_of(owner.as_deref(), &id)).await?;
+        let Place { replica, index } = place.ok_or_else(|| AuditError::NoSuchRecord("with this id".into()))?;
+        let holder = self.of(self.log.beside(replica.as_deref()));
+        let checkpoint = holder.checkpoint().await?;
+        holder.read(move |ledger| ledger.prove_in(checkpoint, index)).await
     }
 
     /// Proves that the log has only grown since `earlier`.
@@ -110,20 +146,51 @@ impl Archive {
         self.read(move |ledger| ledger.prove_growth(&earlier, checkpoint)).await
     }
 
-    /// A page of `caller`'s records of one run. Its cost does not grow with the rest of the log.
+    /// A page of `caller`'s records of one run, from every replica's log. Its cost does not grow with the rest of the log.
     pub async fn run(&self, caller: &str, query: RunQuery) -> Result<RunPage, AuditError> {
-        let caller = caller.to_owned();
-        self.read(move |ledger| ledger.run(&caller, &query)).await
+        let (caller, log) = (caller.to_owned(), self.log.clone());
+        self.read(move |ledger| Search::new(&log, ledger).run(&caller, &query)).await
+    }
+
+    /// The next escalations from an index on, or else from the first that has not been announced.
+    pub async fn escalations(&self, from: Option<u64>) -> Result<Escalations, AuditError> {
+        self.read(move |ledger| ledger.escalations(from)).await
+    }
+
+    /// Notes durably that the escalations before this index have been announced.
+    pub async fn set_announced(&self, index: u64) -> Result<(), AuditError> {
+        self.read(move |ledger| ledger.set_announced(index)).await
+    }
+
+    /// Opens the log for one thread's use. This blocks.
+    pub fn ledger(&self) -> Result<Ledger, AuditError> {
+        if self.is_own() { self.log.ledger_or_create() } else { self.log.ledger() }
+    }
+
+    /// Does long work, one piece at a time, without taking a reader's turn. Once begun, it is not cancelled.
+    pub async fn upkeep<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Ledger) -> Result<T, AuditError> + Send + 'static,
+    ) -> Result<T, AuditError> {
+        self.in_turn(&self.shared.upkeep, move |archive| work(&archive.ledger()?)).await
     }
 
     async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Ledger) -> Result<T, AuditError> + Send + 'static,
     ) -> Result<T, AuditError> {
-        let (turn, open) = (self.0.readers.clone().acquire_owned().await, self.0.open.clone());
+        self.in_turn(&self.shared.readers, move |archive| work(&archive.ledger()?)).await
+    }
+
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        turns: &Arc<Semaphore>,
+        work: impl FnOnce(&Self) -> Result<T, AuditError> + Send + 'static,
+    ) -> Result<T, AuditError> {
+        let (turn, archive) = (turns.clone().acquire_owned().await, self.clone());
         let reader = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            work(&open()?)
+            work(&archive)
         });
         reader.await.map_err(|_| AuditError::Unavailable("its reader has stopped".into()))?
     }

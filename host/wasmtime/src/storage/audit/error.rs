@@ -20,6 +20,10 @@ pub enum AuditError {
 }
 
 impl AuditError {
+    pub(super) fn dropped(index: u64) -> Self {
+        Self::NoSuchRecord(format!("{index} any more: retention dropped it"))
+    }
+
     pub(super) fn in_log_of(self, data_dir: &DataDir) -> StorageError {
         match self {
             Self::Storage(error) => error,
@@ -48,6 +52,8 @@ pub enum Tampering {
     Rewritten { size: u64 },
     #[error("the hashes stored with record {index} were changed")]
     Hashes { index: u64 },
+    #[error("the hashes kept for the {first} dropped records were changed")]
+    Dropped { first: u64 },
     #[error("the stored tree does not match the log's head")]
     Tree,
     #[error("the log's head was changed or removed, or audit.key is not its key")]
@@ -58,4 +64,10 @@ pub enum Tampering {
     Deleted,
     #[error("the log's key, audit.key, is missing")]
     NoKey,
+    #[error("the log's key was changed or removed in the database")]
+    SealedKey,
+    #[error("the log of replica {replica} was removed")]
+    LogRemoved { replica: String },
+    #[error("the list of the replicas' logs was changed, so one may have been removed")]
+    LogList,
 }

@@ -29,6 +29,12 @@ impl LockedFile {
         Self::lock(options.read(true).write(true).create(true).truncate(false).open(path)?, File::try_lock)
     }
 
+    /// Waits however long another keeps it. Reading is enough, so it may be a file that another user made.
+    pub fn wait_for(path: &Path) -> io::Result<Self> {
+        let file = File::open(path).or_else(|_| File::create(path))?;
+        file.lock().map(|()| Self(file))
+    }
+
     fn lock(file: File, try_lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<Self> {
         let deadline = Instant::now() + LOCK_TIMEOUT;
         loop {

@@ -1,56 +1,74 @@
 //! The audit log: each record's exact bytes, in order, under a Merkle tree.
 
-mod anchor;
 mod archive;
+mod browse;
+mod custody;
+mod erasure;
 mod error;
+mod escalations;
 mod files;
 mod gaps;
 mod keys;
 mod labels;
 mod ledger;
 mod locked_file;
+mod log;
 mod proofs;
 mod reader;
 mod remote;
+mod replica;
+mod retention;
+mod rotation;
+mod rows;
 mod runs;
 mod sqlite;
+mod sqlite_space;
 mod store;
+mod traces;
 mod verify;
 
 use std::future::ready;
-use std::sync::Arc;
 
 pub use archive::Archive;
+pub use browse::{StoredRecord, is_within_rule};
 pub use error::{AuditError, Tampering};
+pub use escalations::{Escalated, Escalations};
 pub(crate) use gaps::Gaps;
 use ledger::Batch;
 pub use ledger::Ledger;
-pub use reader::AuditReader;
+pub use log::Log;
+pub use reader::{AuditReader, Entry};
 pub use remote::AppendError;
 pub(crate) use remote::is_record_id;
-pub use runs::{RunPage, RunQuery, RunRecord};
+pub use runs::{RUN_PREFIX, RunPage, RunQuery, RunRecord};
+use safety_stack_transparency::StandIn;
+pub(crate) use traces::Traces;
+pub use verify::Verified;
 
-use crate::{AuditLog, DataDir, Started, StorageError};
+use crate::{AuditLog, DataDir, Started, Storage, StorageError};
 
-/// The log in a data directory. Several processes may append to it at once.
+/// A log in a database. Several processes may append to it at once.
 pub struct SqliteAuditLog(Archive);
 
 impl SqliteAuditLog {
     /// Opens the log, creating it if need be. One whose end was tampered with is refused.
     pub fn open(data_dir: &DataDir) -> Result<Self, StorageError> {
-        let open = || Ledger::open_or_create(data_dir).and_then(|ledger| ledger.head().map(|_| ledger));
-        Ok(Self::new(data_dir.clone(), Some(open().map_err(|error| error.in_log_of(data_dir))?)))
+        Self::opened(Storage::Folder(data_dir.clone()).own_log())
     }
 
     /// Like [`open`](Self::open), but it is appends that fail, for as long as the log cannot be opened.
     pub fn open_on_first_append(data_dir: &DataDir) -> Self {
-        Self::new(data_dir.clone(), None)
+        Self::unopened(Storage::Folder(data_dir.clone()).own_log())
     }
 
-    fn new(data_dir: DataDir, kept: Option<Ledger>) -> Self {
-        let folder = data_dir.clone();
-        let open = Arc::new(move || Ledger::open_or_create(&folder));
-        Self(Archive::new(open, kept, move |error| error.in_log_of(&data_dir)))
+    pub(super) fn opened(log: Log) -> Result<Self, StorageError> {
+        let ledger = log.ledger_or_create().and_then(|ledger| ledger.head().map(|_| ledger));
+        let ledger = ledger.map_err(|error| log.describe(error))?;
+        Ok(Self(Archive::new(log, Some(ledger))))
+    }
+
+    pub(super) fn unopened(log: Log) -> Self {
+        Self(Archive::new(log, None))
     }
 }
 
@@ -59,6 +77,9 @@ impl AuditLog for SqliteAuditLog {
         // An export has a record a line.
         if leaf.is_empty() || memchr::memchr2(b'\n', b'\r', &leaf).is_some() {
             return Box::pin(ready(Err("a record must be one line".into())));
+        }
+        if StandIn::claimed_by(&leaf).is_some() {
+            return Box::pin(ready(Err("only the log itself may write a stand-in".into())));
         }
         let appended = self.0.append(Batch { caller: caller.into(), leaves: vec![leaf], is_remote: false });
         Box::pin(async { appended.await.map(drop).map_err(|error| error.to_string()) })

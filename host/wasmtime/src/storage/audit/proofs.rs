@@ -1,8 +1,8 @@
 //! Makes proofs, and checks each before giving it out.
 
-use safety_stack_transparency::{Checkpoint, ConsistencyProof, InclusionProof, leaf_hash};
+use safety_stack_transparency::{Checkpoint, ConsistencyProof, InclusionProof};
 
-use super::labels::Heading;
+use super::rows::OwnedRow;
 use super::{AuditError, Ledger, Tampering};
 
 impl Ledger {
@@ -22,14 +22,21 @@ impl Ledger {
         if index >= size {
             return Err(AuditError::NoSuchRecord(format!("{index}: it has {size}, counted from 0")));
         }
-        let record = self.with_row(index, |row| {
-            let is_sealed = self.key.open_record(row.seal, &leaf_hash(row.leaf), row.labels) == Some(index);
-            let edited = || Tampering::Edited { index, id: Heading::of(row.leaf).id.into() };
-            is_sealed.then(|| row.leaf.to_vec()).ok_or_else(edited)
-        })??;
-        let proof = InclusionProof::new(record.clone(), index, checkpoint, |node| self.node(node))?;
-        proof.verify(&record).map_err(|_| Tampering::Tree)?;
-        Ok(proof)
+        let prove = || {
+            let (keys, stored) = (self.keys()?, self.with_row(index, |row| OwnedRow::from(row))?);
+            stored.row().checked_hash(&keys)?;
+            if stored.row().erased_hash().is_some() {
+                return Err(AuditError::NoSuchRecord(format!("{index} any more: it was erased")));
+            }
+            let proof = InclusionProof::new(stored.leaf.clone(), index, checkpoint.clone(), |node| self.node(node))?;
+            proof.verify(&stored.leaf).map_err(|_| Tampering::Tree)?;
+            Ok(proof)
+        };
+        // Retention may have taken its nodes and not yet its row.
+        self.despite_upkeep(prove).or_else(|error| match error {
+            AuditError::Tampered(_) if index < self.head()?.first => Err(AuditError::dropped(index)),
+            error => Err(error),
+        })
     }
 
     /// Proves that the log has only grown since `earlier`.

@@ -1,22 +1,27 @@
 //! Records that other hosts wrote: what they must look like, and which ids they may take.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
+use std::ops::ControlFlow;
 
 use safety_stack_engine::Verdict;
+use safety_stack_transparency::{Hash, leaf_hash};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use uuid::Uuid;
 
 use super::labels::{Heading, stem};
-use super::{AuditError, Ledger};
+use super::ledger::Batch;
+use super::store::{AuditStore, Row, Stored};
 
 const MAX_RECORDS: usize = 1000;
 const MAX_RECORD_BYTES: usize = 1 << 20;
 const MAX_LABEL_BYTES: usize = 256;
 /// Readers of the log take these for a review's outcome.
 const REVIEW_MEMBERS: [&str; 2] = ["decision_id", "reviewer"];
+/// Readers take these for the log's account of itself.
+const OWN_TYPES: [&str; 5] = ["dropped", "erased", "erasure", "key_rotation", "retention"];
 
 /// Why none of another host's records were appended.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,12 +79,14 @@ fn check(leaf: &[u8]) -> Result<String, String> {
 
     let is_ruling = member("type") == "review" || REVIEW_MEMBERS.iter().any(|name| members.contains_key(*name));
     ensure(!is_ruling, "tells of a review's outcome, and only this service records those")?;
+    ensure(!OWN_TYPES.iter().any(|own| member("type") == own), "has a `type` that only the log itself records")?;
     Ok(id.into())
 }
 
 /// One spelling only, since people and `audit show` take ids in any letter case for the same.
 pub(crate) fn is_record_id(id: &str) -> bool {
-    let is_plain = id.len() <= MAX_LABEL_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase());
+    let is_plain =
+        id.len() <= MAX_LABEL_BYTES && id.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase());
     is_plain && Uuid::try_parse(stem(id)).is_ok_and(|uuid| uuid.to_string() == stem(id))
 }
 
@@ -113,28 +120,57 @@ impl<'de> Visitor<'de> for Members {
     }
 }
 
-impl Ledger {
-    /// Those of `caller`'s leaves that the log lacks. Call it in the transaction that appends them.
-    pub(super) fn admit<'a>(
-        &self,
-        caller: &str,
-        leaves: &'a [Vec<u8>],
-    ) -> Result<Result<Vec<&'a Vec<u8>>, AppendError>, AuditError> {
+/// Who has which ids, among the evaluations that some batches of other hosts' records tell of.
+pub(super) struct TakenIds(HashMap<String, Evaluation>);
+
+#[derive(Default)]
+struct Evaluation {
+    leaf_hashes: HashMap<String, Hash>,
+    /// The caller of each record, or `None` for one of this host's own.
+    appenders: HashSet<Option<Vec<u8>>>,
+}
+
+impl TakenIds {
+    /// Call it in the transaction that appends the batches.
+    pub fn among(store: &dyn AuditStore, batches: &[&Batch]) -> Stored<Self> {
+        let leaves = batches.iter().filter(|batch| batch.is_remote).flat_map(|batch| &batch.leaves);
+        let stems = BTreeSet::from_iter(leaves.map(|leaf| stem(&Heading::of(leaf).id).to_owned()));
+        let mut taken = Self(stems.iter().map(|stem| (stem.clone(), Evaluation::default())).collect());
+        if !stems.is_empty() {
+            store.read_stems(&Vec::from_iter(stems.iter().map(String::as_str)), &mut |row| {
+                taken.note(row);
+                ControlFlow::Continue(())
+            })?;
+        }
+        Ok(taken)
+    }
+
+    pub fn note(&mut self, row: Row<'_>) {
+        let id = String::from_utf8_lossy(row.labels.id);
+        if let Some(evaluation) = self.0.get_mut(stem(&id)) {
+            evaluation.leaf_hashes.insert(id.into(), leaf_hash(row.leaf));
+            evaluation.appenders.insert(row.labels.is_remote.then(|| row.labels.caller.into()));
+        }
+    }
+
+    /// Those of `caller`'s leaves that the log lacks.
+    pub fn admit<'a>(&self, caller: &str, leaves: &'a [Vec<u8>]) -> Result<Vec<&'a Vec<u8>>, AppendError> {
         let mut missing = Vec::new();
         for leaf in leaves {
             let id = Heading::of(leaf).id;
-            let is_free = if let Some(index) = self.store.index_of(&id)? {
-                self.with_row(index, |row| row.leaf == leaf)?
+            let evaluation = self.0.get(stem(&id));
+            let is_free = if let Some(hash) = evaluation.and_then(|evaluation| evaluation.leaf_hashes.get(&*id)) {
+                *hash == leaf_hash(leaf)
             } else {
                 missing.push(leaf);
                 // Whoever learns an id from an evaluation's first record must not write its next.
-                let Some(index) = self.store.index_of_stem(stem(&id))? else { continue };
-                self.with_row(index, |row| row.labels.is_remote && row.labels.caller == caller.as_bytes())?
+                let mut appenders = evaluation.iter().flat_map(|evaluation| &evaluation.appenders);
+                appenders.all(|appender| appender.as_deref() == Some(caller.as_bytes()))
             };
             if !is_free {
-                return Ok(Err(AppendError::IdTaken(id.into())));
+                return Err(AppendError::IdTaken(id.into()));
             }
         }
-        Ok(Ok(missing))
+        Ok(missing)
     }
 }

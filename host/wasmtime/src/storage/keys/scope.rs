@@ -28,6 +28,8 @@ pub enum Scope {
     AuditRead,
     /// `audit:append`: adding records that another host made.
     AuditAppend,
+    /// `audit:erase`: erasing any caller's users and sessions.
+    AuditErase,
     /// `settings:reload`: reading the configuration again.
     Reload,
 }
@@ -37,8 +39,15 @@ impl Scope {
     pub const DEFAULT: [Self; 5] =
         [Self::Adjudicate, Self::Evaluate, Self::ConstitutionsRead, Self::Proxy, Self::Fetch];
 
-    const PRIVILEGED: [Self; 6] =
-        [Self::Metrics, Self::ReviewsResolve, Self::AuditRead, Self::AuditAppend, Self::Reload, Self::All];
+    const PRIVILEGED: [Self; 7] = [
+        Self::Metrics,
+        Self::ReviewsResolve,
+        Self::AuditRead,
+        Self::AuditAppend,
+        Self::AuditErase,
+        Self::Reload,
+        Self::All,
+    ];
 
     /// The name that operators and clients see.
     pub fn as_str(self) -> &'static str {
@@ -53,6 +62,7 @@ impl Scope {
             Self::ReviewsResolve => "reviews:resolve",
             Self::AuditRead => "audit:read",
             Self::AuditAppend => "audit:append",
+            Self::AuditErase => "audit:erase",
             Self::Reload => "settings:reload",
         }
     }

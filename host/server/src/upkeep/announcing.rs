@@ -1,0 +1,105 @@
+//! Sends a webhook for each escalation in the log, in order and at least once. No decision waits for it.
+
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use safety_stack_engine::SetupError;
+use safety_stack_host::{Archive, Escalated, Stack, Webhook};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::LOOK_EVERY;
+use crate::api::rfc3339;
+use crate::{Service, logging};
+
+const DEFAULT_SECRET_VARIABLE: &str = "SAFETY_STACK_WEBHOOK_SECRET";
+const DEFAULT_TIMEOUT_SECONDS: u16 = 15;
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_RETRY: Duration = Duration::from_secs(60);
+/// Storing the place costs a commit, so among records with nothing to announce it is stored only this often.
+const RECORDS_A_STORE: u64 = 10_000;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WebhookSettings {
+    url: String,
+    secret_variable: Option<String>,
+    timeout_seconds: Option<NonZeroU16>,
+}
+
+/// This blocks. A log that never had a webhook announces what is appended from now on.
+pub(crate) fn webhook(settings: &WebhookSettings, stack: &Stack) -> Result<Webhook, SetupError> {
+    let refuse = |cause: String| SetupError(format!("`server.webhook`: {cause}"));
+    let variable = settings.secret_variable.as_deref().unwrap_or(DEFAULT_SECRET_VARIABLE);
+    // The name is not repeated unless it is ours, in case the secret itself was put there.
+    let named = settings.secret_variable.as_ref().map_or(variable, |_| "that `secret_variable` names");
+    let secret = std::env::var(variable).map_err(|_| refuse(format!("the variable {named} must hold its secret")))?;
+    let timeout = settings.timeout_seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU16::get);
+    let webhook = Webhook::new(&settings.url, &secret, Duration::from_secs(timeout.into())).map_err(refuse)?;
+    let archive = stack.archive().ok_or_else(|| refuse("it needs an audit log that can be read".into()))?;
+    // A log that fails now is reported when it is followed.
+    let _ = archive.ledger().and_then(|ledger| ledger.announced());
+    Ok(webhook)
+}
+
+#[derive(Default)]
+struct Place {
+    /// `None` until the stored one has been read.
+    next: Option<u64>,
+    stored: u64,
+}
+
+impl Service {
+    pub(super) async fn announce_escalations(&self) {
+        let (mut place, mut retry) = (Place::default(), FIRST_RETRY);
+        loop {
+            let generation = self.generation();
+            let outcome = match (&generation.webhook, generation.default.stack.archive()) {
+                (Some(webhook), Some(archive)) => self.announce_some(webhook, &archive, &mut place).await,
+                _ => Ok(false),
+            };
+            let number = generation.number;
+            drop(generation);
+            match outcome {
+                Ok(has_more) => {
+                    retry = FIRST_RETRY;
+                    self.rest(number, if has_more { Duration::ZERO } else { LOOK_EVERY }).await;
+                }
+                Err(cause) => {
+                    self.metrics().count_webhook("failed");
+                    logging::failure("an escalation's webhook was not delivered, and will be tried again", &cause);
+                    self.rest(number, retry).await;
+                    retry = LONGEST_RETRY.min(retry * 2);
+                }
+            }
+        }
+    }
+
+    /// Gives whether the log has more to read.
+    async fn announce_some(&self, webhook: &Webhook, archive: &Archive, place: &mut Place) -> Result<bool, String> {
+        let page = archive.escalations(place.next).await.map_err(|error| error.to_string())?;
+        if page.missed > 0 {
+            tracing::warn!(records = page.missed, "retention dropped records that the webhook had not come to");
+        }
+        let (mut next, mut sent, mut outcome) = (page.next, 0, Ok(page.has_more));
+        for escalated in &page.found {
+            if let Err(cause) = send(webhook, escalated).await {
+                (next, outcome) = (escalated.index, Err(cause));
+                break;
+            }
+            self.metrics().count_webhook("delivered");
+            sent += 1;
+        }
+        place.next = Some(next);
+        if sent > 0 || next.abs_diff(place.stored) >= RECORDS_A_STORE {
+            archive.set_announced(next).await.map_err(|error| error.to_string())?;
+            place.stored = next;
+        }
+        outcome
+    }
+}
+
+async fn send(webhook: &Webhook, escalated: &Escalated) -> Result<(), String> {
+    let event = json!({"type": "decision.escalated", "timestamp": rfc3339(escalated.timestamp), "data": escalated});
+    webhook.send(&format!("msg_{:.32}", hex::encode(escalated.hash)), event.to_string()).await
+}

@@ -27,7 +27,10 @@ pub fn hosts() -> Vec<Box<dyn Host>> {
     vec![
         // One line for each host.
         Box::new(envoy::Envoy),
-        Box::new(WasiHttp), Box::new(Node), Box::new(Chromium), Box::new(Workerd),
+        Box::new(WasiHttp::Fresh),
+        Box::new(Node),
+        Box::new(Chromium),
+        Box::new(Workerd),
     ]
 }
 

@@ -10,13 +10,13 @@ use futures_util::TryFutureExt;
 use hyper::body::Incoming;
 use hyper::{Request, Response};
 use tempfile::TempDir;
-use tokio::sync::oneshot;
+use tokio::sync::{Mutex, oneshot};
 use wasmtime::component::{Component, Linker, ResourceTable};
 use wasmtime::{Engine, Store};
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
-use wasmtime_wasi_http::p2::bindings::ProxyPre;
 use wasmtime_wasi_http::p2::bindings::http::types::Scheme;
+use wasmtime_wasi_http::p2::bindings::{Proxy, ProxyPre};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::loopback::Loopback;
@@ -24,8 +24,14 @@ use crate::{DECISIONS_PATH, Deployment, Host, Running, artifact, client};
 
 const LOG_BYTES: usize = 1 << 20;
 
-/// Each request gets a fresh instance.
-pub struct WasiHttp;
+/// The instances that requests get.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WasiHttp {
+    /// A new one for each, as runtimes do by default.
+    Fresh,
+    /// Any that is idle.
+    Reused,
+}
 
 impl Host for WasiHttp {
     fn name(&self) -> &'static str {
@@ -40,7 +46,7 @@ impl Host for WasiHttp {
         let (threads, client) = (Loopback::new()?, client()?);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let start = |deployment: &Deployment| {
-            let site = Site::new(proxy.clone(), deployment)?;
+            let site = Site::new(proxy.clone(), *self, deployment)?;
             let log = site.log.clone();
             let url = threads.serve(move |request| site.clone().respond(request).map_err(|error| reported(&error)))?;
             // A component has no start of its own. A scan shows whether it can start, and calls nobody.
@@ -67,36 +73,53 @@ fn reported(error: &wasmtime::Error) -> anyhow::Error {
 /// One deployment.
 struct Site {
     proxy: ProxyPre<State>,
+    instances: WasiHttp,
+    idle: Mutex<Vec<(Store<State>, Proxy)>>,
     variables: Vec<(String, String)>,
     folder: TempDir,
     log: MemoryOutputPipe,
 }
 
 impl Site {
-    fn new(proxy: ProxyPre<State>, deployment: &Deployment) -> Result<Arc<Self>> {
+    fn new(proxy: ProxyPre<State>, instances: WasiHttp, deployment: &Deployment) -> Result<Arc<Self>> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("bundle.json"), deployment.bundle_with_upstream()?)?;
         let variables = deployment.variables.clone().into_iter().collect();
-        Ok(Arc::new(Self { proxy, variables, folder, log: MemoryOutputPipe::new(LOG_BYTES) }))
+        Ok(Arc::new(Self {
+            proxy,
+            instances,
+            idle: Mutex::default(),
+            variables,
+            folder,
+            log: MemoryOutputPipe::new(LOG_BYTES),
+        }))
+    }
+
+    async fn instantiate(&self) -> wasmtime::Result<(Store<State>, Proxy)> {
+        let mut wasi = WasiCtx::builder();
+        wasi.envs(&self.variables).stderr(self.log.clone());
+        wasi.preopened_dir(self.folder.path(), "/", FsPerms::ReadOnly)?;
+        let state = State { wasi: wasi.build(), http: WasiHttpCtx::new(), table: ResourceTable::new() };
+        let mut store = Store::new(self.proxy.engine(), state);
+        let instance = self.proxy.instantiate_async(&mut store).await?;
+        Ok((store, instance))
     }
 
     async fn respond(self: Arc<Self>, request: Request<Incoming>) -> wasmtime::Result<Response<Body>> {
-        let mut wasi = WasiCtx::builder();
-        wasi.envs(&self.variables).stderr(self.log.clone()).preopened_dir(
-            self.folder.path(),
-            "/",
-            FsPerms::ReadOnly,
-        )?;
-        let state = State { wasi: wasi.build(), http: WasiHttpCtx::new(), table: ResourceTable::new() };
-        let mut store = Store::new(self.proxy.engine(), state);
+        let idle = self.idle.lock().await.pop();
+        let (mut store, instance) = match idle {
+            Some(idle) => idle,
+            None => self.instantiate().await?,
+        };
         let (sender, receiver) = oneshot::channel();
         let request = store.data_mut().http().new_incoming_request(Scheme::Http, request)?;
         let outparam = store.data_mut().http().new_response_outparam(sender)?;
-        let instance = self.proxy.instantiate_async(&mut store).await?;
         // The instance goes on after the response's head, to send its body.
         tokio::spawn(async move {
-            if let Err(trap) = instance.wasi_http_incoming_handler().call_handle(store, request, outparam).await {
-                eprintln!("the component trapped: {trap:?}");
+            match instance.wasi_http_incoming_handler().call_handle(&mut store, request, outparam).await {
+                Ok(()) if self.instances == WasiHttp::Reused => self.idle.lock().await.push((store, instance)),
+                Ok(()) => {}
+                Err(trap) => eprintln!("the component trapped: {trap:?}"),
             }
         });
         Ok(receiver.await??.map(Body::new))

@@ -20,6 +20,10 @@ use crate::script::{ScriptedLog, ScriptedModels};
 
 /// Why no host but wasmtime can run this case.
 pub fn why_not(case: &Case) -> Option<String> {
+    if let Err(refusal) = case.bundle(MODELS).to_bytes() {
+        assert!(case.refused.as_ref().is_some_and(|part| refusal.0.contains(part)), "{}: {refusal}", case.name);
+        return Some("it is refused already when its bundle is made".into());
+    }
     let settings = case.bundle(MODELS).settings;
     if settings.plugins.keys().any(|name| name.starts_with("scripted")) {
         return Some("other hosts load no plugins but the shipped ones".into());

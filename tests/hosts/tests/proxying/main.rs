@@ -8,13 +8,14 @@ mod sharing;
 mod stage;
 mod streams;
 mod upstream;
+mod wasi_http;
 
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use safety_stack_engine::Bundle;
-use safety_stack_host_tests::{DECISIONS_PATH, Deployment, Server, chosen_hosts, client, variables};
+use safety_stack_host_tests::{DECISIONS_PATH, Deployment, Host, Server, chosen_hosts, client, variables};
 use serde_json::{Value, json};
 use stage::Stage;
 use tokio::runtime::Runtime;
@@ -53,20 +54,23 @@ const SCENARIOS: &[Scenario] = scenarios![
     sharing::the_servers_log_has_every_decision_and_verifies,
 ];
 
+fn failed_scenarios(host: &dyn Host) -> Vec<String> {
+    let (runtime, stage, mut failures) = (Runtime::new().unwrap(), Stage::start(host), Vec::new());
+    for (name, scenario) in SCENARIOS {
+        stage.reset();
+        if runtime.block_on(AssertUnwindSafe(scenario(&stage)).catch_unwind()).is_err() {
+            eprintln!("That was {name} on {}.", host.name());
+            failures.push(format!("{}: {name}", host.name()));
+        }
+    }
+    failures
+}
+
 #[test]
 #[ignore = "needs `cargo xtask dist`"]
 fn every_proxying_host_passes_every_scenario() {
-    let (runtime, mut failures) = (Runtime::new().unwrap(), Vec::new());
-    for host in chosen_hosts().unwrap().iter().filter(|host| host.proxies()) {
-        let stage = Stage::start(&**host);
-        for (name, scenario) in SCENARIOS {
-            stage.reset();
-            if runtime.block_on(AssertUnwindSafe(scenario(&stage)).catch_unwind()).is_err() {
-                eprintln!("That was {name} on {}.", host.name());
-                failures.push(format!("{}: {name}", host.name()));
-            }
-        }
-    }
+    let hosts = chosen_hosts().unwrap().into_iter().filter(|host| host.proxies());
+    let failures = Vec::from_iter(hosts.flat_map(|host| failed_scenarios(&*host)));
     assert!(failures.is_empty(), "{failures:#?}");
 }
 

@@ -39,7 +39,7 @@ impl Upstream {
         let text = match model {
             "leaking" | "compressing" => format!("Write to {OWN_ADDRESS} today."),
             "misbehaving" => format!("{OPENING}Here are the {FORBIDDEN}, all of them."),
-            "pausing" | "breaking" => OPENING.repeat(3),
+            "pausing" | "breaking" | "endless" => OPENING.repeat(3),
             _ => asked["messages"][0]["content"].as_str().unwrap_or_default().into(),
         };
         let message = json!({"role": "assistant", "content": text});

@@ -25,6 +25,8 @@ pub enum Command {
     Scan(JudgeArguments),
     /// Run the HTTP service and the guarding proxy
     Serve(crate::serve::ServeArguments),
+    /// Serve creed_decide, adjudicate and web_fetch to an MCP client, on standard input and output
+    Mcp(StackArguments),
     /// Pack the settings and constitutions for Envoy, the edge or a browser
     Bundle(crate::bundle::BundleArguments),
     /// Create, list and revoke the service's API keys
@@ -119,6 +121,15 @@ pub struct Location {
     /// Where the audit log and state are kept [default: the platform's data directory]
     #[arg(long, value_name = "DIR", env = "SAFETY_STACK_DATA_DIR")]
     pub data_dir: Option<PathBuf>,
+    /// Keep them in PostgreSQL instead, with other replicas. It needs SAFETY_STACK_SECRET or --secret-file
+    #[arg(long, value_name = "URL", env = "SAFETY_STACK_DATABASE_URL", hide_env_values = true)]
+    pub database: Option<String>,
+    /// Read the replicas' secret from this file
+    #[arg(long = "secret-file", value_name = "FILE", env = "SAFETY_STACK_SECRET_FILE", value_parser = secret_in)]
+    pub secret: Option<String>,
+    /// The replica whose log is meant [default: SAFETY_STACK_REPLICA or this machine's name; for `audit`, all]
+    #[arg(long, value_name = "NAME", requires = "database")]
+    pub replica: Option<String>,
 }
 
 /// Parses the arguments, or exits with a usage error.
@@ -138,6 +149,10 @@ fn looks_like_a_flag(text: &OsStr) -> bool {
     let text = text.as_encoded_bytes();
     matches!(text, [b'-', b'-', first, ..] | [b'-', first] if first.is_ascii_alphabetic())
         && !text.iter().any(u8::is_ascii_whitespace)
+}
+
+fn secret_in(path: &str) -> std::io::Result<String> {
+    std::fs::read_to_string(path)
 }
 
 fn level(text: &str) -> Result<Level, &'static str> {

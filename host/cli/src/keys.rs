@@ -7,7 +7,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, anyhow, ensure};
 use clap::{Args, Subcommand};
-use safety_stack_host::{ApiKey, DataDir, KeyStore, Scope, SqliteKeys, Started};
+use safety_stack_host::{ApiKey, Scope, Started};
 use serde::Serialize;
 
 use crate::arguments::Location;
@@ -91,7 +91,7 @@ fn create(NewKey { name, scope, profile, rate_limit, expires_in, json, location 
         rate_limit: NonZeroU32::new(rate_limit),
         ..blank
     };
-    wait(SqliteKeys::in_data_dir(&DataDir::locate(location.data_dir)?).add(key.clone()))?;
+    wait(location.storage()?.keys().add(key.clone()))?;
     if json {
         return output::print_json(&Created { key: &secret, details: &key });
     }
@@ -100,15 +100,15 @@ fn create(NewKey { name, scope, profile, rate_limit, expires_in, json, location 
 }
 
 fn list(location: &Location) -> anyhow::Result<Vec<ApiKey>> {
-    wait(SqliteKeys::in_data_dir(&location.locate_existing()?).list())
+    wait(location.existing_storage()?.keys().list())
 }
 
 fn revoke(given: &str, location: &Location) -> anyhow::Result<()> {
-    let store = SqliteKeys::in_data_dir(&location.locate_existing()?);
+    let store = location.existing_storage()?.keys();
     let is_meant =
         |key: &ApiKey| key.id.eq_ignore_ascii_case(given) || key.digest == ApiKey::digest_of(given.as_bytes());
     // What was given is not repeated, since it may be a secret.
-    let unknown = "there is no such key in this data directory; `keys list` shows the ids";
+    let unknown = "there is no such key here; `keys list` shows the ids";
     let key = wait(store.list())?.into_iter().find(is_meant).context(unknown)?;
     ensure!(wait(store.revoke(&key.id))?, unknown);
     output::print(&format!("Revoked {}.\n", key.id))

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use safety_stack_engine::{Settings, SetupError};
-use safety_stack_host::{DataDir, SqliteKeys, StackBuilder};
+use safety_stack_host::StackBuilder;
 use safety_stack_server::{Server, Source, log_to_standard_error};
 
 use crate::arguments::StackArguments;
@@ -33,8 +32,7 @@ pub fn run(arguments: ServeArguments) -> anyhow::Result<ExitCode> {
     log_to_standard_error();
     // Many systems start at 1,024. If that cannot be raised, the log tells when connections run out.
     let _ = rlimit::increase_nofile_limit(OPEN_FILES);
-    let data_dir = DataDir::locate(arguments.stack.location.data_dir.clone())?;
-    let keys = Arc::new(SqliteKeys::in_data_dir(&data_dir));
+    let keys = arguments.stack.location.storage()?.keys();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let server = Server::start(arguments, keys).await?;

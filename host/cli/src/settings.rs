@@ -2,24 +2,31 @@
 
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use safety_stack_engine::{Settings, SetupError};
-use safety_stack_host::{DataDir, Stack, StackBuilder, load_settings};
+use safety_stack_host::{Database, Stack, StackBuilder, Storage, load_settings};
 
 use crate::arguments::{Location, StackArguments};
 
 impl Location {
-    /// The data directory, for a command that no setting bears on. Every command reports a broken file alike.
-    pub fn locate(&self) -> anyhow::Result<DataDir> {
-        self.config.as_deref().map(load_settings).transpose()?;
-        Ok(DataDir::locate(self.data_dir.clone())?)
+    /// The storage, which is set up if it is new.
+    pub fn storage(&self) -> anyhow::Result<Storage> {
+        Ok(Storage::locate(self.data_dir.clone(), self.database().as_ref())?)
     }
 
-    /// A mistyped folder must not look like an empty one.
-    pub fn locate_existing(&self) -> anyhow::Result<DataDir> {
-        let data_dir = self.locate()?;
-        data_dir.path().read_dir().with_context(|| format!("cannot use {}", data_dir.path().display()))?;
-        Ok(data_dir)
+    /// The storage, for a command that no setting bears on. Every command reports a broken file alike.
+    pub fn existing_storage(&self) -> anyhow::Result<Storage> {
+        self.config.as_deref().map(load_settings).transpose()?;
+        // No decision was due, so this does not have the exit status of one that cannot be recorded.
+        Storage::existing(self.data_dir.clone(), self.database().as_ref()).map_err(|error| anyhow!("{error}"))
+    }
+
+    fn database(&self) -> Option<Database> {
+        Some(Database {
+            url: self.database.clone()?,
+            secret: self.secret.clone().or_else(|| variable("SAFETY_STACK_SECRET")).unwrap_or_default(),
+            replica: self.replica.clone().or_else(|| variable("SAFETY_STACK_REPLICA")),
+        })
     }
 }
 
@@ -46,10 +53,9 @@ impl StackArguments {
     }
 
     pub fn builder(&self, settings: Settings) -> StackBuilder {
-        match &self.location.data_dir {
-            Some(data_dir) => Stack::builder(settings).data_dir(data_dir),
-            None => Stack::builder(settings),
-        }
+        let builder =
+            self.location.data_dir.iter().fold(Stack::builder(settings), |builder, path| builder.data_dir(path));
+        self.location.database().into_iter().fold(builder, StackBuilder::database)
     }
 }
 

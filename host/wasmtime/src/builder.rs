@@ -13,8 +13,8 @@ use crate::sandbox::Pool;
 use crate::stack::Family;
 use crate::storage::{ContentKey, Gaps, random_content_key};
 use crate::{
-    AuditLog, BuildError, DataDir, ENGINE_DIGEST, HttpModels, Models, Plugin, ReviewQueue, SqliteAuditLog,
-    SqliteReviews, SqliteState, Stack, State, StateBounds, StorageError,
+    AuditLog, BuildError, Database, ENGINE_DIGEST, HttpModels, Models, Plugin, ReviewQueue, SqliteReviews, SqliteState,
+    Stack, State, StateBounds, Storage, StorageError,
 };
 
 /// Builds a [`Stack`]. By default it calls models over HTTP and keeps its files in the platform's data directory.
@@ -22,6 +22,7 @@ use crate::{
 pub struct StackBuilder {
     settings: Settings,
     data_dir: Option<PathBuf>,
+    database: Option<Database>,
     content_key: Option<ContentKey>,
     models: Option<Arc<dyn Models>>,
     audit_log: Option<Arc<dyn AuditLog>>,
@@ -39,6 +40,7 @@ impl StackBuilder {
         Self {
             settings,
             data_dir: None,
+            database: None,
             content_key: None,
             models: None,
             audit_log: None,
@@ -54,6 +56,12 @@ impl StackBuilder {
     /// Where the content key, the audit log and the state are kept. If all three are replaced, it is not touched.
     pub fn data_dir(mut self, path: impl Into<PathBuf>) -> Self {
         self.data_dir = Some(path.into());
+        self
+    }
+
+    /// Keeps the audit log, the state and the reviews in PostgreSQL, and derives the content key from its secret.
+    pub fn database(mut self, database: Database) -> Self {
+        self.database = Some(database);
         self
     }
 
@@ -106,7 +114,7 @@ impl StackBuilder {
         let (setup, capabilities, family) = other.parts();
         self.content_key = setup.content_key.as_slice().try_into().ok();
         self.gaps = (setup.settings.audit.strict == self.settings.audit.strict).then(|| capabilities.gaps.clone());
-        self.family = family.clone();
+        (self.family, self.database) = (family.clone(), None);
         let Capabilities { audit_log, state, reviews, .. } = capabilities;
         self.audit_log(audit_log.clone()).state(state.clone()).reviews(reviews.clone())
     }
@@ -125,7 +133,8 @@ impl StackBuilder {
         Ok(Bundle::pack(settings.clone(), documents.clone()))
     }
 
-    fn build_detached(self) -> Result<Stack, BuildError> {
+    fn build_detached(mut self) -> Result<Stack, BuildError> {
+        self.database = None;
         let unavailable = Arc::new(Unavailable("this stack was built only to scan".into()));
         self.content_key(random_content_key().map_err(no_randomness)?)
             .models(unavailable.clone())
@@ -140,12 +149,17 @@ impl StackBuilder {
     pub fn build(mut self) -> Result<Stack, BuildError> {
         let documents = read_constitutions(&mut self.settings)?;
         crate::plugins::load_active(&mut self.settings, &mut self.plugins)?;
-        let keeps_no_files = self.content_key.is_some() && self.audit_log.is_some() && self.state.is_some();
-        let data_dir = DataDir::locate(self.data_dir);
-        let stored_key = self.content_key.map_or_else(|| data_dir.clone()?.content_key(), Ok);
+        let is_replaced = self.content_key.is_some() && self.audit_log.is_some() && self.state.is_some();
+        let keeps_no_files = is_replaced && self.database.is_none();
+        let storage = match Storage::locate(self.data_dir, self.database.as_ref()) {
+            Ok(storage) => Ok(storage),
+            Err(BuildError::Storage(error)) => Err(error),
+            Err(error) => return Err(error),
+        };
+        let stored_key = self.content_key.map_or_else(|| storage.clone()?.content_key(), Ok);
         // A storage error waits until the settings have been checked, since it may not be fatal.
         let content_key = stored_key.clone().or_else(|_| random_content_key()).map_err(no_randomness)?;
-        let data_dir = stored_key.and(data_dir);
+        let storage = stored_key.and(storage);
 
         let setup = Setup {
             public_suffixes: crate::fetch::public_suffixes(&self.settings).into(),
@@ -162,19 +176,19 @@ impl StackBuilder {
             Some(models) => models,
             None => Arc::new(HttpModels::within(&self.family, &backends, |variable| std::env::var(variable).ok())?),
         };
-        let notes_in = data_dir.as_ref().ok().filter(|_| self.audit_log.is_none());
+        let notes_in = storage.as_ref().ok().and_then(Storage::data_dir).filter(|_| self.audit_log.is_none());
         let gaps = self.gaps.unwrap_or_else(|| Gaps::new(settings.audit.strict, notes_in));
         let audit_log = match self.audit_log {
             Some(audit_log) => audit_log,
-            None => open_audit_log(data_dir.clone(), settings.audit.strict)?,
+            None => open_audit_log(storage.clone(), settings.audit.strict)?,
         };
-        let state = self.state.unwrap_or_else(|| match &data_dir {
-            Ok(data_dir) => Arc::new(SqliteState::in_data_dir(data_dir, StateBounds::default())),
+        let state = self.state.unwrap_or_else(|| match &storage {
+            Ok(storage) => storage.state(StateBounds::default()),
             Err(_) => Arc::new(SqliteState::in_memory(StateBounds::default())),
         });
-        let reviews = self.reviews.unwrap_or_else(|| match &data_dir {
-            _ if keeps_no_files => Arc::new(SqliteReviews::in_memory()),
-            Ok(data_dir) => Arc::new(SqliteReviews::in_data_dir(data_dir)),
+        let reviews = self.reviews.unwrap_or_else(|| match &storage {
+            _ if keeps_no_files => Arc::new(SqliteReviews::in_memory()) as Arc<dyn ReviewQueue>,
+            Ok(storage) => storage.reviews(),
             Err(error) => Arc::new(Unavailable(error.to_string())),
         });
         let plugin_deadline = Duration::from_millis(settings.runtime.deadline_ms.into());
@@ -185,10 +199,10 @@ impl StackBuilder {
     }
 }
 
-fn open_audit_log(data_dir: Result<DataDir, StorageError>, strict: bool) -> Result<Arc<dyn AuditLog>, StorageError> {
-    Ok(match data_dir {
-        Ok(data_dir) if strict => Arc::new(SqliteAuditLog::open(&data_dir)?),
-        Ok(data_dir) => Arc::new(SqliteAuditLog::open_on_first_append(&data_dir)),
+fn open_audit_log(storage: Result<Storage, StorageError>, strict: bool) -> Result<Arc<dyn AuditLog>, StorageError> {
+    Ok(match storage {
+        Ok(storage) if strict => storage.audit_log()?,
+        Ok(storage) => storage.audit_log_on_first_append(),
         Err(error) if strict => return Err(error),
         Err(error) => Arc::new(Unavailable(error.to_string())),
     })

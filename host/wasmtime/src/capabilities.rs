@@ -44,7 +44,15 @@ pub trait State: Send + Sync {
     /// Applies one operation to `caller`'s own keys, atomically, and gives the values from before it.
     /// Operations take effect in the order of these calls, whether or not their futures are polled.
     fn apply(&self, caller: &str, call: StateCall) -> Started<Result<Vec<Vec<u8>>, String>>;
+
+    /// Deletes the keys that the filter picks, whoever's they are, and counts them.
+    fn erase(&self, _is_erased: KeyFilter) -> Started<Result<u64, String>> {
+        Box::pin(ready(Err("this state cannot be erased".into())))
+    }
 }
+
+/// Picks keys of the [`State`] by their caller and their name.
+pub type KeyFilter = Arc<dyn Fn(&str, &str) -> bool + Send + Sync>;
 
 /// Adds signals to a decision. An error, a panic or passing `runtime.deadline_ms` is a plugin failure.
 pub trait Plugin: Send + Sync {

@@ -19,7 +19,7 @@ pub enum BuildError {
     Sandbox(String),
 }
 
-/// A failure of the data directory or of a file in it.
+/// A failure of the data directory, of a file in it, or of the database.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StorageError {
     /// None was named, and the platform has no default.
@@ -28,7 +28,7 @@ pub enum StorageError {
     /// The file or folder cannot be read or written.
     #[error("cannot use {}: {cause}", path.display())]
     Unusable {
-        /// The file or folder.
+        /// The file or folder, or the database's URL without its credentials.
         path: PathBuf,
         /// What went wrong.
         cause: String,

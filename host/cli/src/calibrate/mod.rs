@@ -12,7 +12,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use safety_stack_host::DataDir;
 
 use crate::arguments::StackArguments;
 use crate::output;
@@ -37,7 +36,7 @@ pub fn run(arguments: CalibrateArguments) -> anyhow::Result<ExitCode> {
     let settings = arguments.stack.settings()?;
     let present = Present::of(&settings)?;
     let report = if arguments.reviews {
-        reviewed::calibrate(&DataDir::locate(arguments.stack.location.data_dir)?, &present)?
+        reviewed::calibrate(&arguments.stack.location.storage()?, &present)?
     } else {
         labelled::calibrate(&arguments.files, &settings, &present.priors)?
     };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, ensure};
 use safety_stack_engine::ReviewOutcome;
-use safety_stack_host::{AuditReader, DataDir};
+use safety_stack_host::{Log, Storage};
 use serde::Deserialize;
 
 use super::fit::Fit;
@@ -24,18 +24,19 @@ struct Heading {
     outcome: Option<ReviewOutcome>,
 }
 
-pub fn calibrate(data_dir: &DataDir, present: &Present) -> anyhow::Result<Report> {
-    ensure!(data_dir.has_audit_log(), "there is no audit log at {}", data_dir.audit_log_path().display());
+pub fn calibrate(storage: &Storage, present: &Present) -> anyhow::Result<Report> {
+    let logs = storage.logs()?;
+    ensure!(!logs.is_empty(), "there is no audit log at {storage}");
     // Of several outcomes for one decision, the last counts.
     let mut outcomes = HashMap::new();
-    read(data_dir, |heading, _| {
+    read(&logs, |heading, _| {
         outcomes.extend(heading.decision_id.zip(heading.outcome));
         Ok(())
     })?;
     ensure!(!outcomes.is_empty(), "the audit log holds no resolved review");
 
     let mut samples = Vec::new();
-    read(data_dir, |heading, leaf| {
+    read(&logs, |heading, leaf| {
         if let Some(outcome) = heading.id.and_then(|id| outcomes.get(&id)) {
             let record: Record = serde_json::from_slice(leaf)?;
             if present.made(&record) && !crate::eval::judged::is_outage(&record.decision) {
@@ -54,8 +55,9 @@ pub fn calibrate(data_dir: &DataDir, present: &Present) -> anyhow::Result<Report
     Ok(Report::new(fitted_on.len(), &held_out, left_out, fit.changes(), fit.replay(&held_out)))
 }
 
-fn read(data_dir: &DataDir, mut take: impl FnMut(Heading, &[u8]) -> serde_json::Result<()>) -> anyhow::Result<()> {
-    for record in AuditReader::open(data_dir)?.indexed() {
+fn read(logs: &[Log], mut take: impl FnMut(Heading, &[u8]) -> serde_json::Result<()>) -> anyhow::Result<()> {
+    let readers = logs.iter().map(Log::reader).collect::<Result<Vec<_>, _>>()?;
+    for record in readers.into_iter().flat_map(|reader| reader.indexed()) {
         let (index, leaf) = record?;
         let taken = serde_json::from_slice(&leaf).and_then(|heading| take(heading, &leaf));
         taken.with_context(|| format!("record {index} cannot be read. Run `safety-stack audit verify`"))?;

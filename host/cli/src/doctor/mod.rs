@@ -9,12 +9,14 @@ use std::sync::Arc;
 
 use safety_stack_engine::settings::Provider;
 use safety_stack_engine::{ModelLayer, ModelTarget, Settings, model_layers};
-use safety_stack_host::{BuildError, DataDir, ENGINE_DIGEST, HttpModels, SqliteState, Stack, StateBounds};
+use safety_stack_host::{BuildError, ENGINE_DIGEST, HttpModels, SqliteState, Stack, StateBounds, Storage};
 
 use crate::arguments::StackArguments;
 use crate::judge::block_on;
 use crate::settings::variable;
 use checklist::Checklist;
+
+const DATABASE_FIX: &str = "check that PostgreSQL runs, the URL, and that the secret is the other replicas' too";
 
 pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
     let mut settings = arguments.settings()?;
@@ -34,9 +36,10 @@ pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
     let mut checklist = Checklist::default();
     let environment = format!("{:?}", settings.environment).to_lowercase();
     checklist.pass("Configuration", &format!("valid for {environment}; engine {ENGINE_DIGEST:.12}"));
-    match built.as_ref().map_err(Clone::clone).and(DataDir::locate(arguments.location.data_dir.clone())) {
-        Ok(data_dir) => checklist.pass("Audit log", &data_dir.audit_log_path().display().to_string()),
-        Err(error) => checklist.fail("Audit log", &error.to_string(), prompts::STORAGE_FIX),
+    match (&built, arguments.location.storage()) {
+        (Err(error), Ok(Storage::Postgres(_))) => checklist.fail("Audit log", &error.to_string(), DATABASE_FIX),
+        (Err(error), _) => checklist.fail("Audit log", &error.to_string(), prompts::STORAGE_FIX),
+        (Ok(_), storage) => checklist.pass("Audit log", &log_place(&storage?)),
     }
     if targets.is_empty() {
         checklist.skip("Models", "none is called with these settings");
@@ -60,6 +63,13 @@ pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
         prompts::check(&stack, &mut checklist).await;
     })?;
     checklist.finish()
+}
+
+fn log_place(storage: &Storage) -> String {
+    match storage {
+        Storage::Folder(data_dir) => data_dir.audit_log_path().display().to_string(),
+        Storage::Postgres(postgres) => format!("{}, as replica {}", postgres.shown(), postgres.replica()),
+    }
 }
 
 fn build(arguments: &StackArguments, mut settings: Settings) -> Result<Stack, BuildError> {

@@ -3,11 +3,10 @@
 mod page;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use safety_stack_engine::{ReviewOutcome, Ruling};
-use safety_stack_host::{Reviews, SqliteAuditLog, SqliteReviews};
+use safety_stack_host::Reviews;
 use serde::Serialize;
 
 use crate::arguments::Location;
@@ -93,9 +92,8 @@ async fn resolve(resolution: Resolution, outcome: ReviewOutcome) -> anyhow::Resu
 
 impl Common {
     fn open(&self) -> anyhow::Result<Reviews> {
-        let data_dir = self.location.locate_existing()?;
-        let audit_log = SqliteAuditLog::open_on_first_append(&data_dir);
-        Ok(Reviews::new(Arc::new(SqliteReviews::in_data_dir(&data_dir)), Arc::new(audit_log)))
+        let storage = self.location.existing_storage()?;
+        Ok(Reviews::new(storage.reviews(), storage.audit_log_on_first_append()))
     }
 
     fn print(&self, values: &[impl Serialize], for_people: impl FnOnce() -> String) -> anyhow::Result<()> {

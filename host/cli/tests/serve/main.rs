@@ -9,9 +9,13 @@ mod limits;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
 mod observing;
+#[path = "../../../wasmtime/tests/stores/postgres_server.rs"]
+#[allow(dead_code, reason = "shared with the library's tests")]
+mod postgres_server;
 mod probes;
 mod proxy;
 mod reloads;
+mod replicas;
 mod startup;
 mod stopping;
 mod support;

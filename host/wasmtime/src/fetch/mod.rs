@@ -9,8 +9,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rustls::pki_types::ServerName;
-use rustls::{ClientConfig, RootCertStore};
-use rustls_platform_verifier::BuilderVerifierExt;
 use safety_stack_engine::{Decided, Decision, FetchCall, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES, Rejected, Reply};
 use tokio_rustls::TlsConnector;
 
@@ -50,18 +48,7 @@ impl Fetcher {
     }
 
     fn tls_connector(&self) -> Result<TlsConnector, rustls::Error> {
-        #[expect(deprecated, reason = "ring is the provider that this workspace builds")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        let builder = match self.network.roots() {
-            Some(roots) => {
-                let mut store = RootCertStore::empty();
-                roots.into_iter().try_for_each(|root| store.add(root.into()))?;
-                builder.with_root_certificates(store)
-            }
-            None => builder.with_platform_verifier()?,
-        };
-        let mut config = builder.with_no_client_auth();
+        let mut config = crate::tls::client_config(self.network.roots())?;
         // A session ticket would tie one caller's fetch to another's, as a cookie does.
         config.resumption = rustls::client::Resumption::disabled();
         Ok(Arc::new(config).into())

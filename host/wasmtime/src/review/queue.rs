@@ -23,6 +23,11 @@ pub trait ReviewQueue: Send + Sync {
 
     /// Takes one step towards ending a pending review, for the audit record `record_id`. False if it may not.
     fn settle(&self, id: &str, record_id: &str, step: Settlement) -> Started<Result<bool, String>>;
+
+    /// Deletes the reviews that have these ids, with their views, and counts them.
+    fn erase(&self, _ids: Vec<String>) -> Started<Result<u64, String>> {
+        Box::pin(ready(Err("this queue's reviews cannot be erased".into())))
+    }
 }
 
 /// The steps that keep two reviewers from both recording an outcome.

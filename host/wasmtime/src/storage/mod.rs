@@ -1,10 +1,14 @@
-//! What is kept in the data directory.
+//! What is kept in the data directory, or in the database that replicas share.
 
 mod audit;
 mod data_dir;
 mod database;
 mod keys;
+mod place;
+mod postgres;
 mod reviews;
+mod sql;
+mod sqlite;
 mod state;
 mod writer;
 
@@ -12,8 +16,13 @@ pub(crate) use audit::{Gaps, is_record_id};
 pub use audit::{
     AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering,
 };
+pub(crate) use audit::Traces;
+pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, Verified};
+pub use audit::{StoredRecord, is_within_rule};
 pub use data_dir::DataDir;
 pub(crate) use data_dir::{ContentKey, create_private_folder, random_content_key};
 pub use keys::{ApiKey, KeyStore, Scope, SqliteKeys};
+pub use place::Storage;
+pub use postgres::{Database, Postgres};
 pub use reviews::SqliteReviews;
 pub use state::{SqliteState, StateBounds};

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
 use tokio::sync::oneshot;
 
 use crate::Started;
@@ -19,33 +18,6 @@ const MAX_GROUP: usize = 2048;
 const WAIT_FOR_EACH: Duration = Duration::from_micros(50);
 /// A group of this size has little more to gain.
 const AMPLE_GROUP: u32 = 16;
-
-/// A kind of database.
-pub trait Store: Clone + Send + 'static {
-    type Operation: Send;
-    type Output: Send;
-    const THREAD_NAME: &str;
-
-    fn open(&self) -> Result<Connection, String>;
-
-    /// Applies the operations in order, inside a transaction, and gives one output for each.
-    fn apply(&self, transaction: &Connection, group: Vec<Self::Operation>) -> rusqlite::Result<Vec<Self::Output>>;
-}
-
-/// Group commit for a [`Store`].
-pub struct Writer<S: Store>(GroupCommit<S::Operation, S::Output>);
-
-impl<S: Store> Writer<S> {
-    /// Without a connection, each group tries to open one until that succeeds.
-    pub fn new(store: S, mut connection: Option<Connection>) -> Self {
-        Self(GroupCommit::new(S::THREAD_NAME, move |group| commit(&store, &mut connection, group)))
-    }
-
-    /// Queues the operation now. The future ends after its commit.
-    pub fn submit(&self, operation: S::Operation) -> Started<Result<S::Output, String>> {
-        self.0.submit(operation)
-    }
-}
 
 type Queued<I, O> = (I, oneshot::Sender<Result<O, String>>);
 type Commit<I, O> = Mutex<dyn FnMut(Vec<I>) -> Result<Vec<O>, String> + Send>;
@@ -114,20 +86,4 @@ fn serve<I, O>(commit: &Commit<I, O>, queue: &Receiver<Queued<I, O>>) {
             Err(cause) => replies.into_iter().for_each(|reply| drop(reply.send(Err(cause.clone())))),
         }
     }
-}
-
-fn commit<S: Store>(
-    store: &S,
-    connection: &mut Option<Connection>,
-    group: Vec<S::Operation>,
-) -> Result<Vec<S::Output>, String> {
-    let connection = match connection {
-        Some(connection) => connection,
-        closed => closed.insert(store.open()?),
-    };
-    let outputs = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|transaction| {
-        let outputs = store.apply(&transaction, group)?;
-        transaction.commit().map(|()| outputs)
-    });
-    outputs.map_err(|error| error.to_string())
 }

@@ -10,8 +10,8 @@ use super::ledger::Batch;
 use super::runs::Search;
 use super::store::Place;
 use super::{AppendError, AuditError, Escalations, Ledger, Log, RunPage, RunQuery, remote};
-use crate::storage::writer::GroupCommit;
 use crate::Started;
+use crate::storage::writer::GroupCommit;
 
 const MAX_READERS: usize = 2;
 

@@ -104,7 +104,8 @@ impl<'a> Search<'a> {
         if let Some(id) = only.as_ref().or(opened_by.as_ref())
             && let Some(place) = self.place_of(Some(caller), id)?
         {
-            let in_session = self.ledger_of(&place)?.with_row(place.index, |row| row.labels.session == session.as_bytes())?;
+            let in_session =
+                self.ledger_of(&place)?.with_row(place.index, |row| row.labels.session == session.as_bytes())?;
             single = (if only.is_none() { !in_session } else { only == opened_by || in_session }).then_some(place);
         }
         let skipped = offset.saturating_sub(single.is_some().into());

@@ -1,7 +1,7 @@
 //! API keys. Only a key's digest is kept.
 
 mod scope;
-mod sqlite;
+mod stored;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use std::time::Duration;
 pub use scope::Scope;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-pub use sqlite::SqliteKeys;
+pub use stored::SqliteKeys;
 
 use crate::Started;
 use crate::clock::now;

@@ -14,7 +14,7 @@ use safety_stack_host_tests::envoy::{EnvoyProcess, LISTENER, MANAGER, add, at, p
 use safety_stack_host_tests::{Deployment, Mock, client, json_response, variables};
 use serde_json::{Value, json};
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 11;
 const WARM_UP_ROUNDS: usize = 3;
 const REQUESTS_A_ROUND: usize = 200;
 const CONNECTIONS: usize = 8;

@@ -151,10 +151,11 @@ impl EnvoyProcess {
         (0..count).map(|number| url(name_of(number))).collect()
     }
 
-    /// Takes away all that [`with_listeners`](Self::with_listeners) set up.
+    /// Takes away all that [`with_listeners`](Self::with_listeners) set up, but for one that keeps the VM.
     pub fn remove_listeners(&self) -> Result<()> {
         let [draft, path] = ["draft.json", "listeners.json"].map(|name| self.folder.path().join(name));
-        fs::write(&draft, r#"{"resources": []}"#)?;
+        let mut listeners: Value = serde_json::from_slice(&fs::read(&path)?)?;
+        fs::write(&draft, json!({"resources": [at(&mut listeners, "/resources/0")?.take()]}).to_string())?;
         Ok(fs::rename(draft, path)?)
     }
 

@@ -137,7 +137,7 @@ fn filters_that_share_a_vm_are_refused_or_await_their_models() {
     drop(leaving);
     envoy.remove_listeners().unwrap();
     let listeners = |state| statistic(&envoy, &format!("listener_manager.total_listeners_{state}"));
-    eventually("the listener to go", || listeners("active") + listeners("draining") == 0);
+    eventually("the listener to go", || listeners("active") + listeners("draining") == 1);
     stage.mocks.is_stalled.store(false, SeqCst);
     eventually("both records", || stage.server.verified_records().unwrap().len() == records + 2);
 }

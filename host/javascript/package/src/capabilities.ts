@@ -27,7 +27,7 @@ export function answer(
     case "http":
       return post(fetch, need, body);
     case "audit":
-      return ask(audit && (async (record: string) => void (await audit(record))), decode(body));
+      return ask(audit && (async (record: string) => refuseFailure(await audit(record))), decode(body));
     case "state":
       return ask(state, need.call);
     case "review":
@@ -35,6 +35,11 @@ export function answer(
     default:
       return relay?.(need, body) ?? Promise.resolve(["client_left"]);
   }
+}
+
+/** `(record) => fetch(…)` resolves even if its server kept nothing. */
+function refuseFailure(outcome: unknown): void {
+  if (outcome === false || Object(outcome).ok === false) throw new Error("the option `audit` answered with a failure");
 }
 
 async function ask<Call>(store: ((call: Call) => Promise<unknown>) | undefined, call: Call): Promise<Answer> {

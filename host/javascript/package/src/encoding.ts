@@ -48,7 +48,20 @@ export function toJson(what: string, value: unknown, indent?: number): string {
 function refuseLoss(name: string, value: unknown): unknown {
   if (typeof value === "string" || Number.isFinite(value)) return value;
   const kind = kindOf(value);
-  if (["Object", "Array", "Boolean", "Null", "Undefined"].includes(kind)) return value;
-  const found = typeof value === "number" ? String(value) : `of type ${kind}`;
+  if (["Array", "Boolean", "Null", "Undefined"].includes(kind) || isPlain(value)) return value;
+  const type = kind === "Object" ? "an object with inherited members" : `of type ${kind}`;
+  const found = typeof value === "number" ? String(value) : type;
   throw new TypeError(`${name ? JSON.stringify(name.slice(0, 40)) : "it"} is ${found}`);
+}
+
+/** Whether it is an object whose entries are all its data. A class's getters, for one, are not among them. */
+export function isPlain(value: unknown): boolean {
+  if (kindOf(value) !== "Object") return false;
+  // The last prototype is `Object`'s own, of whichever realm.
+  const parentOf = Object.getPrototypeOf;
+  for (let next = parentOf(value); next && parentOf(next); next = parentOf(next)) {
+    const members = Object.values(Object.getOwnPropertyDescriptors(next));
+    if (members.some((member) => member.get || (member.enumerable && typeof member.value !== "function"))) return false;
+  }
+  return true;
 }

@@ -8,6 +8,7 @@ import { isRecord, SECRET_BYTES, type Store } from "./audit-log.js";
 import { encode, randomBytes } from "./encoding.js";
 
 const LINE_FEED = 0x0a;
+const LINE_END = /\r?\n/;
 const FIRST_TAIL_BYTES = 1 << 16;
 
 /** Under the data directory of the `safety-stack` binary. */
@@ -33,7 +34,14 @@ export async function openFileStore(location: string): Promise<Store> {
     async *records() {
       const file = await open(path);
       try {
-        for await (const line of file.readLines()) if (isRecord(line)) yield line;
+        // Newer releases' `readLines` also ends a line at U+2028, which a record may hold.
+        let rest = "";
+        for await (const chunk of file.createReadStream({ encoding: "utf8", autoClose: false })) {
+          const lines = `${rest}${chunk}`.split(LINE_END);
+          rest = lines.pop() ?? "";
+          yield* lines.filter(isRecord);
+        }
+        if (isRecord(rest)) yield rest;
       } finally {
         await file.close();
       }
@@ -85,7 +93,7 @@ async function recent(file: FileHandle, count: number): Promise<string[]> {
   const { size } = await file.stat();
   for (let length = FIRST_TAIL_BYTES; ; length *= 4) {
     const isWhole = length >= size;
-    const lines = (await tail(file, size, Math.min(length, size))).toString().split(/\r?\n/);
+    const lines = (await tail(file, size, Math.min(length, size))).toString().split(LINE_END);
     const records = lines.slice(isWhole ? 0 : 1).filter(isRecord);
     if (isWhole || records.length >= count) return records.slice(-count).toReversed();
   }

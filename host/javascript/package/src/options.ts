@@ -1,4 +1,5 @@
 import type { AuditLog } from "./audit-log.js";
+import { isPlain } from "./encoding.js";
 import { SetupError } from "./errors.js";
 
 /** A constitution file. The name's extension gives its format. */
@@ -101,14 +102,34 @@ export function checkOptions(options: Options): void {
       throw new SetupError(`the option \`${name}\` must be of type ${types.join(" or ")}, not ${typeOf(value)}`);
     }
   }
-  const { bundle, settings, constitutions, files, profile, server, audit } = options;
+  const { bundle, settings, constitutions, files, profile, variables, server, audit } = options;
   if (bundle !== undefined && (settings ?? constitutions ?? files ?? profile) !== undefined) {
     throw new SetupError("`bundle` excludes `settings`, `constitutions`, `files` and `profile`");
+  }
+  if (variables && !isPlain(variables)) throw new SetupError("the option `variables` must be a plain object");
+  if (settings?.server !== undefined) {
+    throw new SetupError("`settings.server` is for `safety-stack serve` alone; the option `server` names one");
   }
   if (server && ![server.url, server.key].every((text) => typeof text === "string" && text.trim())) {
     throw new SetupError("the option `server` needs a `url` and a `key`");
   }
   if (typeof audit === "object" && typeof audit.append !== "function") {
     throw new SetupError("the option `audit` must be a function, or a log from `openLog`");
+  }
+}
+
+/** A file that another hides, or that the JSON `references` does not name, would be left out in silence. */
+export function checkFiles(files: readonly ConstitutionFile[], references: string): void {
+  for (const file of files) {
+    if (typeof file?.name !== "string" || typeof file.text !== "string") {
+      throw new SetupError("a constitution file needs a `name` and a `text`, both strings");
+    }
+    const name = JSON.stringify(file.name);
+    if (files.find((first) => first.name === file.name)?.text !== file.text) {
+      throw new SetupError(`two constitution files have the name ${name}`);
+    }
+    if (!references.includes(name)) {
+      throw new SetupError(`nothing refers to the file ${name}; to make it active, give it in \`constitutions\``);
+    }
   }
 }

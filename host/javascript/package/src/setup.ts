@@ -6,7 +6,7 @@ import { asBytes, encode, hex, randomBytes, toJson } from "./encoding.js";
 import { Engine, type Setup } from "./engine.js";
 import { messageOf, SetupError } from "./errors.js";
 import { memoryState } from "./memory-state.js";
-import { checkOptions, type Options } from "./options.js";
+import { checkFiles, checkOptions, type Options } from "./options.js";
 import type { Platform } from "./platform.js";
 
 type Variables = Record<string, string>;
@@ -30,13 +30,20 @@ export async function start(options: Options, platform: Platform): Promise<[Engi
     reviews: options.reviews,
   };
   const setup = setupOf(options, variables, capabilities);
-  return [await Engine.start(platform.modules, setup, capabilities, options.onFailure ?? (() => {})), log];
+  // A listener's own failure must not take a recorded decision from the caller, nor end the process.
+  const report = (failure: string) => void (async () => options.onFailure?.(failure))().catch(() => {});
+  return [await Engine.start(platform.modules, setup, capabilities, report), log];
 }
 
 /** A Worker's `env` also holds bindings, and whatever numbers and booleans its configuration has. */
 function variablesOf({ variables, server }: Options, platform: Platform): Variables {
   const own = server && { SAFETY_STACK_SERVER_URL: server.url, SAFETY_STACK_API_KEY: server.key };
-  const all = Object.entries({ ...(variables ?? platform.variables), ...own });
+  // Giving a model's key as a variable must not lift the process's production locks.
+  const environment = variables?.SAFETY_STACK_ENV ?? platform.variables.SAFETY_STACK_ENV;
+  if (environment !== undefined && typeof environment !== "string") {
+    throw new SetupError("SAFETY_STACK_ENV must be a string");
+  }
+  const all = Object.entries({ ...(variables ?? platform.variables), SAFETY_STACK_ENV: environment, ...own });
   const plain = all.filter(([, value]) => ["string", "number", "boolean"].includes(typeof value));
   return Object.fromEntries(plain.map(([name, value]) => [name.toWellFormed(), String(value).toWellFormed()]));
 }
@@ -44,13 +51,12 @@ function variablesOf({ variables, server }: Options, platform: Platform): Variab
 function setupOf(options: Options, variables: Variables, { audit, state, reviews }: Capabilities): Setup {
   const { bundle, settings = {}, constitutions = [], files = [], profile, offline = false, upstream } = options;
   const documents = [...files, ...constitutions.filter((entry) => typeof entry !== "string")];
-  if (!documents.every((file) => typeof file?.name === "string" && typeof file.text === "string")) {
-    throw new SetupError("a constitution file needs a `name` and a `text`, both strings");
-  }
   try {
+    const active = constitutions.map((entry) => (typeof entry === "string" ? entry : entry?.name));
+    checkFiles(documents, toJson("the settings", [settings, active]));
     const json = toJson("the options", {
       is_bundle: bundle !== undefined,
-      constitutions: constitutions.map((entry) => (typeof entry === "string" ? entry : entry.name)),
+      constitutions: active,
       documents,
       profile,
       offline,

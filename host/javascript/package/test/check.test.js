@@ -41,6 +41,22 @@ test("with no record there is no decision, and the next request works", async ()
   assert.equal((await stack.check("Hello")).decision, "allow");
 });
 
+test("an audit that resolves to a failure, or throws no error, has kept nothing", async () => {
+  const refusing = async () => new Response(null, { status: 500 });
+  for (const audit of [refusing, () => false, () => Promise.reject(Object.create(null))]) {
+    await assert.rejects((await recording({ audit }))[0].check("Hello"), UnrecordedError);
+  }
+  const [stack] = await recording({ audit: async () => new Response(null, { status: 204 }) });
+  assert.equal((await stack.check("Hello")).decision, "allow");
+});
+
+test("a listener that fails does not take the decision away", async () => {
+  for (const onFailure of [() => assert.fail("thrown"), async () => assert.fail("rejected")]) {
+    const [stack] = await recording({ state: () => Promise.reject(new Error("down")), onFailure });
+    assert.equal((await stack.check({ message: "Hello", context: { session_id: "s" } })).decision, "block");
+  }
+});
+
 test("a log that never answers is given up on", async (t) => {
   const [stack] = await recording({ audit: () => new Promise(() => {}) });
   t.mock.timers.enable({ apis: ["setTimeout"] });
@@ -61,6 +77,18 @@ test("a value that JSON would lose is a TypeError that names it", async () => {
   for (const extra of [new Map([["a", ATTACK]]), new Set([ATTACK]), () => {}, Symbol(), 1n, NaN, Promise.resolve()]) {
     await assert.rejects(stack.check({ message: "Hello", extra }), { name: "TypeError", message: /"extra" is/ });
   }
+  class Turn {
+    role = "user";
+  }
+  class Lazy extends Turn {
+    get content() {
+      return ATTACK;
+    }
+  }
+  for (const turn of [new Lazy(), Object.assign(Object.create({ content: ATTACK }), new Turn())]) {
+    await assert.rejects(stack.check({ messages: [turn] }), { name: "TypeError", message: /inherited members/ });
+  }
+  assert.equal((await stack.check({ messages: [Object.assign(new Turn(), { content: ATTACK })] })).decision, "block");
   const cycle = { message: "Hello" };
   cycle.self = cycle;
   await assert.rejects(stack.check(cycle), TypeError);

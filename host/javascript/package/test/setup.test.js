@@ -51,16 +51,24 @@ test("a mistake is refused by name", async () => {
     [{ settings: { policy: new Map() } }, /"policy" is of type Map/],
     [{ settings: { policy: { plugins: ["absent"] } } }, /`plugins\.absent`/],
     [{ variables: { SAFETY_STACK_ENV: "production" } }, /offline/],
+    [{ variables: { SAFETY_STACK_ENV: ["production"] } }, /SAFETY_STACK_ENV must be a string/],
+    [{ variables: new Map([["SAFETY_STACK_ENV", "production"]]) }, /`variables` must be a plain object/],
+    [{ settings: { server: { url: "http://127.0.0.1:1" } } }, /`settings\.server`/],
+    [{ constitutions: [TILL, { ...TILL, text: `${TILL.text}\n` }] }, /two constitution files .*till\.yaml/],
+    [{ files: [TILL] }, /nothing refers to the file "till\.yaml"/],
     [{ upstream: "example.com" }, /`proxy\.upstream`/],
   ];
   for (const [options, message] of mistakes) await assert.rejects(recording(options), { name: "SetupError", message });
 });
 
-test("Node's own variables apply by default", () => {
+test("the process's production locks hold unless the variables name another environment", () => {
   const source = `
     import { createStack } from "safety-stack";
-    await createStack({ offline: true, audit: async () => {} }).catch((error) => console.log(error.name));`;
-  assert.equal(script(source, { env: { SAFETY_STACK_ENV: "production" } }), "SetupError");
+    for (const variables of [undefined, process.env, { MY_KEY: "k" }, { SAFETY_STACK_ENV: "development" }]) {
+      const stack = createStack({ offline: true, audit: async () => {}, variables });
+      console.log(await stack.then(() => "started", (error) => /offline/.test(error.message) && "locked"));
+    }`;
+  assert.equal(script(source, { env: { SAFETY_STACK_ENV: "production" } }), "locked\nlocked\nlocked\nstarted");
 });
 
 test("the plugins' module is loaded only for settings that name one", () => {

@@ -58,6 +58,10 @@ export function stackOptions(settings: Effective): Options {
   const variables = { SAFETY_STACK_ENV: environment };
   if (bundle !== undefined) return { bundle, variables };
   if (!["", "offline", "ollama"].includes(mode)) throw new Error(`The mode must be offline or ollama, not ${mode}.`);
+  // The engine lets a tier use such a model, though not the Guardian.
+  if (/[:-]cloud\s*$/i.test(secondModel)) {
+    throw new Error(`${secondModel} runs in Ollama's cloud. Choose a local model, so that nothing leaves this machine.`);
+  }
   const guardian = { url: localUrl(settings.ollamaUrl), model, timeout_ms: Math.round(timeoutSeconds * 1000) };
   return {
     offline: mode === "offline",

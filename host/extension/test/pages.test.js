@@ -73,6 +73,9 @@ test("the Ollama options refuse another machine, and explain each fault", async 
   assert.equal(await options.textContent("#origins"), `OLLAMA_ORIGINS=${origin} ollama serve`);
   await fill("Ollama's address", `http://other.test:${ollama.port}`);
   await becomes(() => options.innerText("#status"), /Not saved.*nothing leaves this machine/);
+  await options.locator('[name="secondModel"]').fill("large:120b-cloud");
+  await options.keyboard.press("Tab");
+  await becomes(() => options.innerText("#status"), /Not saved.*Ollama's cloud/);
   await fill("Ollama's address", ollama.url);
   await becomes(() => saved("ollamaUrl"), ollama.url);
   ollama.isDown = true;

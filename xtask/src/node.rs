@@ -10,7 +10,8 @@ use safety_stack_guest_build::{target_dir, workspace_root};
 use crate::process;
 
 /// The folders that have a `tsconfig.json`.
-const PROJECTS: &[&str] = &["host/extension", "host/javascript/package", "host/javascript/worker"];
+const PROJECTS: &[&str] =
+    &["host/extension", "host/javascript/package", "host/javascript/worker", "host/server/console"];
 
 /// One of the packages' programs, at the workspace's root. They are installed again whenever the lock file changes.
 pub fn tool(name: &str) -> Result<Command> {

@@ -81,8 +81,16 @@ impl Connection {
     }
 
     pub async fn post(&mut self, post: Post) -> Result<Reply> {
+        Self::timed(self.send(post)).await
+    }
+
+    pub async fn get(&mut self, path: &str) -> Result<Reply> {
+        Self::timed(self.request(Request::get(path), Bytes::new())).await
+    }
+
+    async fn timed(response: impl Future<Output = Result<Response<Incoming>>>) -> Result<Reply> {
         let start = Instant::now();
-        let (head, body) = self.send(post).await?.into_parts();
+        let (head, body) = response.await?.into_parts();
         let body = body.collect().await?.to_bytes();
         Ok(Reply { status: head.status, body, milliseconds: milliseconds_since(start) })
     }
@@ -106,7 +114,11 @@ impl Connection {
     }
 
     async fn send(&mut self, Post { path, body }: Post) -> Result<Response<Incoming>> {
-        let request = Request::post(path)
+        self.request(Request::post(path), body).await
+    }
+
+    async fn request(&mut self, head: hyper::http::request::Builder, body: Bytes) -> Result<Response<Incoming>> {
+        let request = head
             .header(HOST, const { HeaderValue::from_static("localhost") })
             .header(CONTENT_TYPE, const { HeaderValue::from_static("application/json") })
             .body(Full::new(body))?;

@@ -7,6 +7,7 @@ use safety_stack_host::Decided;
 use tokio::task::JoinHandle;
 
 use crate::admission::Load;
+use crate::console::Console;
 use crate::generation::Generation;
 use crate::keys::Keyring;
 use crate::logging;
@@ -25,13 +26,14 @@ struct Shared {
     metrics: Metrics,
     load: Load,
     shutdown: Shutdown,
+    console: Console,
 }
 
 impl Service {
     pub fn new(generation: Generation, keys: Keyring, reloader: Reloader) -> Self {
         let (metrics, load, shutdown) = (Metrics::new(), Load::default(), Shutdown::default());
         let generation = ArcSwap::from_pointee(generation);
-        Self(Arc::new(Shared { generation, keys, reloader, metrics, load, shutdown }))
+        Self(Arc::new(Shared { generation, keys, reloader, metrics, load, shutdown, console: Console::default() }))
     }
 
     /// The settings and stacks in force now. A request should use its [`Caller`](crate::Caller)'s.
@@ -42,7 +44,7 @@ impl Service {
     /// Counts a decision, and logs the failures met on the way to it. `route` is a metric's label.
     pub fn observe(&self, route: &'static str, decided: &Decided) {
         self.0.metrics.count_decision(route, decided);
-        decided.failures.iter().for_each(|failure| logging::failure("a part of the stack failed", failure));
+        logging::failures_of(decided);
     }
 
     /// Runs a task that shutdown waits for. Once the connections have been cut, it has five seconds.
@@ -64,6 +66,10 @@ impl Service {
 
     pub fn metrics(&self) -> &Metrics {
         &self.0.metrics
+    }
+
+    pub fn console(&self) -> &Console {
+        &self.0.console
     }
 
     pub fn load(&self) -> &Load {

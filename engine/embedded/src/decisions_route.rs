@@ -1,7 +1,8 @@
 //! An optional route on which a proxying host answers with the decision itself.
 
-use safety_stack_engine::{Call, Capabilities, ClientRequest, Decided, Delivery, Head, Input, Mode, Rejected};
-use safety_stack_engine::{RelayCall, SetupError, error_body};
+use safety_stack_engine::{Call, Capabilities, ClientRequest, Decided, Input, Mode, Rejected, RelayCall, SetupError};
+
+use crate::responses::{error_response, json_response};
 
 const VARIABLE: &str = "SAFETY_STACK_DECISIONS_PATH";
 
@@ -34,10 +35,9 @@ pub(crate) fn input(request: ClientRequest) -> Input {
 }
 
 pub(crate) async fn deliver(capabilities: &impl Capabilities, outcome: &Result<Decided, Rejected>) {
-    let (status, body) = match outcome {
-        Ok(decided) => (200, decided.json.clone()),
-        Err(Rejected(cause)) => (503, error_body(503, "service_unavailable", cause).to_string().into()),
+    let response = match outcome {
+        Ok(decided) => json_response(200, decided.json.clone()),
+        Err(Rejected(cause)) => error_response(503, "service_unavailable", cause),
     };
-    let head = Head { status, headers: vec![("content-type".into(), "application/json".into())] };
-    capabilities.perform(Call::Relay(RelayCall::Deliver(Delivery { head: Some(head), body, is_last: true }))).await;
+    capabilities.perform(Call::Relay(RelayCall::Deliver(response))).await;
 }

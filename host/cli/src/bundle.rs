@@ -9,7 +9,7 @@ use clap::Args;
 use safety_stack_embedded::check_support;
 use safety_stack_engine::{Decision, Input, ReasonCode, Settings, SetupError};
 use safety_stack_host::Stack;
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::Builder;
 
 use crate::arguments::StackArguments;
@@ -42,19 +42,24 @@ pub fn run(arguments: BundleArguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// These tables have free text that is sent to servers, which is where people put keys.
+/// These tables have free text, which is where people put keys. Patterns and exceptions may have to look like one.
 fn refuse_secrets(settings: &Settings) -> anyhow::Result<()> {
-    let Settings { tier1, tier2, embeddings, guardian, proxy, .. } = settings;
+    let Settings { tier1, tier2, embeddings, guardian, proxy, plugins, .. } = settings;
     let tables = [
         ("tier1", json!(tier1)),
         ("tier2", json!(tier2)),
         ("embeddings", json!(embeddings)),
         ("guardian", json!(guardian)),
         ("proxy", json!(proxy)),
+        ("plugins", json!(plugins)),
     ];
     let scanner = Stack::builder(Settings::default()).build_scanner()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     for (name, table) in tables {
+        // The engine refuses these only for a model that is in use.
+        if table.get("url").and_then(Value::as_str).is_some_and(|url| url.contains(['@', '?', '#'])) {
+            return Err(SetupError(format!("`{name}.url` must hold no user name, password or query")).into());
+        }
         let decided = runtime.block_on(scanner.scan(Input::Text(table.to_string().into())))?;
         if serde_json::from_slice::<Decision>(&decided.json)?.reason_codes.contains(&ReasonCode::Secret) {
             let cause = format!("[{name}] holds a secret, which a bundle must not; name its variable in `api_key_env`");

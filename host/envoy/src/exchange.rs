@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use safety_stack_embedded::engine::{Call, ClientRequest, Delivery, Head, RelayCall, Reply, error_body};
-use safety_stack_embedded::{Answer, Evaluation, Need, Next};
+use safety_stack_embedded::engine::{Call, ClientRequest, RelayCall, Reply};
+use safety_stack_embedded::{Answer, Evaluation, Need, Next, error_response};
 
 use crate::abi::{self, Buffer, Denied, Headers, Map, header};
 use crate::relay::Relay;
@@ -59,8 +59,5 @@ async fn work_off(stream: &Stream, mut evaluation: Evaluation, relay: &mut Relay
 }
 
 fn refusal(status: u16, code: &str, message: &str) -> RelayCall {
-    let retry = (status == 503).then(|| ("retry-after".into(), "1".into()));
-    let headers = [("content-type".into(), "application/json".into())].into_iter().chain(retry).collect();
-    let body = error_body(status, code, message).to_string().into();
-    RelayCall::Deliver(Delivery { head: Some(Head { status, headers }), body, is_last: true })
+    RelayCall::Deliver(error_response(status, code, message))
 }

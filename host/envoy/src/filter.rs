@@ -12,6 +12,8 @@ use crate::alarms::Alarms;
 use crate::metrics::Metrics;
 
 const BUNDLE_VARIABLE: &str = "SAFETY_STACK_BUNDLE";
+/// A filter with a prefix inherits this one, or the prefix would lift the production locks.
+const ENVIRONMENT_VARIABLE: &str = "SAFETY_STACK_ENV";
 
 /// The filter's `configuration`. Envoy's config dump shows it, so it has no place for a key.
 #[derive(Deserialize)]
@@ -69,7 +71,8 @@ impl Filter {
         let Configuration { clusters, bundle, variable_prefix } = serde_json::from_slice(&configuration)
             .map_err(|error| SetupError(format!("in the filter's `configuration`: {error}")))?;
         let environment = abi::environment().map_err(denied("its environment"))?;
-        let variable = |name: &str| environment.get(&format!("{variable_prefix}{name}")).cloned();
+        let shared = |name: &str| environment.get(name).filter(|_| name == ENVIRONMENT_VARIABLE);
+        let variable = |name: &str| environment.get(&format!("{variable_prefix}{name}")).or(shared(name)).cloned();
 
         let absent = || SetupError(format!("give a bundle as `bundle`, or in {variable_prefix}{BUNDLE_VARIABLE}"));
         let bundle = bundle.map(|bundle| bundle.get().into()).or_else(|| variable(BUNDLE_VARIABLE));

@@ -1,6 +1,7 @@
 //! The client's request, and the response to it.
 
-use safety_stack_embedded::engine::{ClientRequest, Delivery, Head, error_body};
+use safety_stack_embedded::engine::{ClientRequest, Delivery};
+use safety_stack_embedded::error_response;
 use wasip2::http::types::{IncomingRequest, Method, OutgoingResponse, ResponseOutparam};
 
 use crate::streams::{Deadline, Fault, Reader, Writer, fields, header_pairs};
@@ -68,9 +69,7 @@ impl Client {
     }
 
     pub fn fail(mut self, status: u16, code: &str, message: &str) {
-        let head = Some(Head { status, headers: vec![("content-type".into(), "application/json".into())] });
         // It fails only if the client has gone.
-        let _ =
-            self.deliver(Delivery { head, body: error_body(status, code, message).to_string().into(), is_last: true });
+        let _ = self.deliver(error_response(status, code, message));
     }
 }

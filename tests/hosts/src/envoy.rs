@@ -19,7 +19,7 @@ pub const LISTENER: &str = "/static_resources/listeners/0";
 pub const MANAGER: &str = "/filter_chains/0/filters/0/typed_config";
 
 /// In that, the filter.
-const PLUGIN: &str = "/http_filters/0/typed_config/config";
+pub const PLUGIN: &str = "/http_filters/0/typed_config/config";
 const MODULE: &str = "safety-stack-envoy.wasm";
 const SOCKET: &str = "/address/socket_address/port_value";
 const LAYERS: [&str; 4] = ["guardian", "tier1", "tier2", "embeddings"];

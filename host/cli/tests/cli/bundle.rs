@@ -70,6 +70,9 @@ fn what_a_host_could_not_run_is_refused_by_name_and_the_old_bundle_stays() {
         ("policy.constitutions = ['broken.yaml']", "did you mean `block`"),
         (&format!("tier1.extra_body.token = '{key}'"), "[tier1] holds a secret"),
         (&format!("proxy.upstream = 'http://127.0.0.1:1/{key}'"), "[proxy] holds a secret"),
+        (&format!("plugins.scope-gate.token = '{key}'"), "[plugins] holds a secret"),
+        ("embeddings.url = 'http://127.0.0.1:1/v1?code=x'", "`embeddings.url`"),
+        ("offline = true\ntier2.url = 'http://x@127.0.0.1:1'", "`tier2.url`"),
     ] {
         user.write("stack.toml", config);
         let output = user.command(&["bundle", "--config", "stack.toml", "--output", "bundle.json"]).exits(2);

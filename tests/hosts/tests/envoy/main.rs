@@ -11,7 +11,7 @@ mod wire;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use safety_stack_host_tests::envoy::{EnvoyProcess, LISTENER, MANAGER, add, at, put};
+use safety_stack_host_tests::envoy::{EnvoyProcess, LISTENER, MANAGER, PLUGIN, add, at, put};
 use serde_json::{Value, json};
 use stage::{CHAT, Stage, address, answer, chat, eventually, statistic};
 use tokio::runtime::Runtime;
@@ -140,6 +140,26 @@ fn filters_that_share_a_vm_are_refused_or_await_their_models() {
     eventually("the listener to go", || listeners("active") + listeners("draining") == 1);
     stage.mocks.is_stalled.store(false, SeqCst);
     eventually("both records", || stage.server.verified_records().unwrap().len() == records + 2);
+}
+
+#[test]
+#[ignore = "needs `cargo xtask dist`"]
+fn a_prefix_does_not_lift_the_production_locks() {
+    let stage = Stage::start();
+    let mut deployment = stage.deployment("offline = true");
+    let bundle = ("SAFETY_STACK_BUNDLE".into(), String::from_utf8(deployment.bundle.clone()).unwrap());
+    let own = deployment.variables.clone().into_iter().chain([bundle]);
+    deployment.variables.extend(own.map(|(name, value)| (format!("TEAM_{name}"), value)));
+    deployment.variables.insert("SAFETY_STACK_ENV".into(), "production".into());
+    let started = EnvoyProcess::as_shipped(&deployment, |config| {
+        let plugin = at(at(at(config, LISTENER)?, MANAGER)?, PLUGIN)?;
+        let configuration = json!({"clusters": {"server": "safety_stack"}, "variable_prefix": "TEAM_"});
+        put(at(plugin, "/configuration")?, "value", configuration.to_string())?;
+        let names = json!(Vec::from_iter(deployment.variables.keys()));
+        put(at(plugin, "/vm_config/environment_variables")?, "host_env_keys", names)
+    });
+    let refusal = started.err().unwrap().to_string();
+    assert!(refusal.contains("safety-stack cannot start") && refusal.contains("offline"), "{refusal}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use safety_stack_engine::{SetupError, recorded_session, recorded_user, state_suffix};
 use serde::Serialize;
 
-use crate::storage::Traces;
+use crate::storage::{Bond, Traces};
 use crate::{Archive, AuditError, KeyFilter, ReviewQueue, State};
 
 /// Whom to erase.
@@ -86,8 +86,8 @@ impl Eraser {
         Ok(erased)
     }
 
-    /// Also gives each log's records. A record can come before the one that leads to it, so this reads until it
-    /// finds no more.
+    /// Also gives the records, as [`in_order`] does. A record can come before the one that leads to it, so this reads
+    /// until it finds no more.
     async fn trace(&self, subjects: &Subjects) -> Result<(Traces, Vec<(Archive, Vec<u64>)>), ErasureError> {
         let Subjects { users, sessions, caller } = subjects;
         if (users.is_empty() && sessions.is_empty()) || users.iter().chain(sessions).any(String::is_empty) {
@@ -103,12 +103,12 @@ impl Eraser {
         loop {
             let (known, mut records) = (traces.found(), Vec::new());
             for log in self.log.all().await? {
-                let indexes;
-                (indexes, traces) = log.upkeep(move |ledger| Ok((ledger.trace(&mut traces)?, traces))).await?;
-                records.push((log, indexes));
+                let found;
+                (found, traces) = log.upkeep(move |ledger| Ok((ledger.trace(&mut traces)?, traces))).await?;
+                records.push((log, found));
             }
             if traces.found() == known {
-                return Ok((traces, records));
+                return Ok((traces, in_order(&records)));
             }
         }
     }
@@ -124,4 +124,21 @@ impl Eraser {
             callers.into_iter().any(|caller| owners.contains(&(caller, suffix.into())))
         }))
     }
+}
+
+/// The loosest records of all logs come first, so that after a failure the rest still lead to all that remains.
+/// Every log has a step, in which it records the erasure.
+fn in_order(logs: &[(Archive, Vec<(Bond, u64)>)]) -> Vec<(Archive, Vec<u64>)> {
+    let mut steps: Vec<(Archive, Vec<u64>)> = Vec::new();
+    for bond in [Bond::Reference, Bond::Session, Bond::Named] {
+        for (log, found) in logs {
+            let indexes = Vec::from_iter(found.iter().filter(|record| record.0 == bond).map(|record| record.1));
+            match steps.last_mut() {
+                Some((last, earlier)) if last.replica() == log.replica() => earlier.extend(indexes),
+                _ if indexes.is_empty() && bond != Bond::Named => {}
+                _ => steps.push((log.clone(), indexes)),
+            }
+        }
+    }
+    steps
 }

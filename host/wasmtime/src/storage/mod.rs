@@ -16,7 +16,7 @@ pub(crate) use audit::{Gaps, is_record_id};
 pub use audit::{
     AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering,
 };
-pub(crate) use audit::Traces;
+pub(crate) use audit::{Bond, Traces};
 pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, Verified};
 pub use audit::{StoredRecord, is_within_rule};
 pub use data_dir::DataDir;

@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::thread;
 
 use safety_stack_host::{AppendError, AuditError, RunQuery, Storage, Subjects, Tampering};
+use serde_json::json;
 
 use crate::Place;
 use crate::log::{append, eraser, id, leaves, record};
@@ -61,6 +62,32 @@ async fn each_has_its_own_tree_and_reaches_the_others_records() {
     let subjects = Subjects { sessions: vec!["run".into()], ..Subjects::default() };
     assert_eq!(eraser(&a).erase(&subjects, "").await.unwrap().records, 5);
     assert_eq!(tampering(&b), None);
+}
+
+#[tokio::test]
+async fn an_erasure_that_failed_at_one_log_is_finished_by_running_it_again() {
+    let place = Place::postgres();
+    let (a, b) = (place.replica("a"), place.replica("b"));
+    append(&a.audit_log().unwrap(), 0..1, "gone").await;
+    let outcome = json!({"id": id(1), "type": "review", "decision_id": id(0), "reason": "Ana rang us"});
+    b.audit_log().unwrap().append("", outcome.to_string().into()).await.unwrap();
+
+    let subjects = Subjects { sessions: vec!["gone".into()], ..Subjects::default() };
+    place.sql("ALTER TABLE records ADD CONSTRAINT refuses_b CHECK (log <> 2) NOT VALID");
+    assert!(eraser(&a).erase(&subjects, "").await.is_err());
+    place.sql("ALTER TABLE records DROP CONSTRAINT refuses_b");
+    assert_eq!(eraser(&a).erase(&subjects, "").await.unwrap().records, 2);
+    assert_eq!(place.sql("SELECT count(*) FROM records WHERE position('Ana rang' IN leaf) > 0"), "0");
+    assert_eq!(tampering(&a), None);
+}
+
+#[tokio::test]
+async fn the_planner_keeps_no_sample_of_what_may_be_erased() {
+    let place = Place::postgres();
+    append(&place.open().audit_log().unwrap(), 0..9, "ana-chat").await;
+    place.sql("ANALYZE");
+    let sampled = "SELECT string_agg(attname, ' ' ORDER BY attname) FROM pg_stats WHERE tablename LIKE 'records%'";
+    assert_eq!(place.sql(sampled), "caller is_remote log nodes position seal");
 }
 
 #[tokio::test]

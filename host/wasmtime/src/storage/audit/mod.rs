@@ -42,7 +42,7 @@ pub use remote::AppendError;
 pub(crate) use remote::is_record_id;
 pub use runs::{RUN_PREFIX, RunPage, RunQuery, RunRecord};
 use safety_stack_transparency::StandIn;
-pub(crate) use traces::Traces;
+pub(crate) use traces::{Bond, Traces};
 pub use verify::Verified;
 
 use crate::{AuditLog, DataDir, Started, Storage, StorageError};

@@ -25,7 +25,7 @@ pub(crate) struct Traces {
 
 /// How a record leads to them, from the loosest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Bond {
+pub(crate) enum Bond {
     Reference,
     Session,
     Named,
@@ -96,15 +96,13 @@ impl Traces {
 }
 
 impl Ledger {
-    /// Reads the whole log once, adds to the traces, and gives the records that they lead to. The loosest come
-    /// first, so that after a crash the rest still lead to all that remains.
-    pub(crate) fn trace(&self, traces: &mut Traces) -> Result<Vec<u64>, AuditError> {
-        let mut records: Vec<(Bond, u64)> = Vec::new();
+    /// Reads the whole log once, adds to the traces, and gives the records that they lead to.
+    pub(crate) fn trace(&self, traces: &mut Traces) -> Result<Vec<(Bond, u64)>, AuditError> {
+        let mut records = Vec::new();
         self.store.read(0..tip(&*self.store)?.end, &mut |row| {
             records.extend(traces.follow(row).map(|bond| (bond, row.index)));
             ControlFlow::Continue(())
         })?;
-        records.sort_unstable();
-        Ok(records.into_iter().map(|(_, index)| index).collect())
+        Ok(records)
     }
 }

@@ -36,7 +36,14 @@ CREATE TABLE records (
     -- Compressing a record costs more than writing it.
     WITH (toast_tuple_target = 8160);
 CREATE INDEX ON records (id);
-CREATE INDEX ON records (sha256(sha256(caller) || session), id, log, position) WHERE session <> '';
+CREATE INDEX records_by_session ON records (sha256(sha256(caller) || session), id, log, position) WHERE session <> '';
 CREATE TABLE kept_nodes (log integer, position bigint, nodes bytea NOT NULL, PRIMARY KEY (log, position));
 CREATE TABLE checkpoints (log integer, size bigint, root bytea NOT NULL, PRIMARY KEY (log, size));
 CREATE TABLE log_values (log integer, name text, value bytea NOT NULL, PRIMARY KEY (log, name));
+
+-- The planner's statistics are samples of a column, and would keep what was erased or dropped.
+ALTER TABLE records ALTER id SET STATISTICS 0, ALTER session SET STATISTICS 0, ALTER leaf SET STATISTICS 0;
+ALTER INDEX records_by_session ALTER 1 SET STATISTICS 0;
+ALTER TABLE state ALTER name SET STATISTICS 0, ALTER items SET STATISTICS 0;
+ALTER TABLE reviews ALTER request SET STATISTICS 0, ALTER grounds SET STATISTICS 0, ALTER ruling SET STATISTICS 0;
+ALTER TABLE views ALTER view SET STATISTICS 0;

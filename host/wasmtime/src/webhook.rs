@@ -14,6 +14,7 @@ const SECRET_PREFIX: &str = "whsec_";
 const MIN_SECRET_BYTES: usize = 24;
 
 /// One receiver. Its errors name neither its URL nor its secrets.
+#[derive(Clone)]
 pub struct Webhook {
     url: Url,
     secrets: Vec<Hmac<Sha256>>,

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::mock_server::{MockServer, response};
 use crate::postgres_server::{PostgresServer, SECRET};
 use crate::support::{Call, Reply, Run, Server, User, eventually};
 
@@ -21,11 +22,16 @@ struct Cluster {
 
 impl Cluster {
     fn start(postgres: &PostgresServer) -> Self {
+        Self::configured(postgres, "")
+    }
+
+    fn configured(postgres: &PostgresServer, config: &str) -> Self {
         let (url, operator) = (postgres.url(), User::new());
         operator.write("secret", &format!("{SECRET}\n"));
         let key = command(&operator, &url, &["keys", "create", "--json", "--rate-limit", "0"]).exits(0).json();
         let replicas = ["a", "b"].map(|name| {
-            Server::start_with(User::new(), "", |serve| {
+            Server::start_with(User::new(), config, |serve| {
+                serve.env("SAFETY_STACK_WEBHOOK_SECRET", "a".repeat(32));
                 serve.env("SAFETY_STACK_DATABASE_URL", &url).env("SAFETY_STACK_SECRET", SECRET);
                 serve.args(["--offline", "--replica", name])
             })
@@ -198,4 +204,27 @@ async fn each_console_shows_and_verifies_every_replica_s_log() {
     let logs = cluster.get(0, path).await.json()["logs"].clone();
     let states = logs.as_array().unwrap().iter().map(|log| json!([log["log"], log["state"], log["erased"]]));
     assert_eq!(Vec::from_iter(states), [json!(["a", "verified", 0]), json!(["b", "verified", 1])]);
+}
+
+#[tokio::test]
+async fn each_escalation_is_announced_once_also_from_a_log_that_has_no_server() {
+    let (postgres, receiver, desk) =
+        (PostgresServer::start().unwrap(), MockServer::start(|_| response(204, "")), User::new());
+    let policy = r#"policy.patterns = [{ id = "refund", pattern = "refund", action = "escalate" }]"#;
+    desk.write("secret", SECRET);
+    desk.write("hold.toml", policy);
+    let escalate = |replica| {
+        let check = ["check", "--json", "--offline", "--config", "hold.toml", "--replica", replica, "A refund"];
+        command(&desk, &postgres.url(), &check).exits(11).json()["id"].clone()
+    };
+    escalate("before-the-webhook");
+    let cluster = Cluster::configured(&postgres, &format!("{policy}\nserver.webhook.url = \"{}\"", receiver.url));
+    let mut expected = vec![cluster.say(1, "s", "A refund").await.json()["id"].clone(), escalate("desk")];
+
+    eventually("the webhooks", async || receiver.requests().len() >= expected.len()).await;
+    let id_in = |body: &str| serde_json::from_str::<Value>(body).unwrap()["data"]["id"].clone();
+    let mut announced = Vec::from_iter(receiver.requests().iter().map(|request| id_in(&request.body)));
+    announced.sort_by_key(Value::to_string);
+    expected.sort_by_key(Value::to_string);
+    assert_eq!(announced, expected);
 }

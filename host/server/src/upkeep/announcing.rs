@@ -7,6 +7,7 @@ use safety_stack_engine::SetupError;
 use safety_stack_host::{Archive, Escalated, Stack, Webhook};
 use serde::Deserialize;
 use serde_json::json;
+use tokio::time::sleep;
 
 use super::LOOK_EVERY;
 use crate::api::rfc3339;
@@ -16,6 +17,8 @@ const DEFAULT_SECRET_VARIABLE: &str = "SAFETY_STACK_WEBHOOK_SECRET";
 const DEFAULT_TIMEOUT_SECONDS: u16 = 15;
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
+/// Well within the time for which [`Archive::attend`] is heeded.
+const ATTEND_EVERY: Duration = Duration::from_secs(3);
 /// Storing the place costs a commit, so among records with nothing to announce it is stored only this often.
 const RECORDS_A_STORE: u64 = 10_000;
 
@@ -27,7 +30,7 @@ pub(crate) struct WebhookSettings {
     timeout_seconds: Option<NonZeroU16>,
 }
 
-/// This blocks. A log that never had a webhook announces what is appended from now on.
+/// This blocks. A storage that never had a webhook announces what is appended from now on.
 pub(crate) fn webhook(settings: &WebhookSettings, stack: &Stack) -> Result<Webhook, SetupError> {
     let refuse = |cause: String| SetupError(format!("`server.webhook`: {cause}"));
     let variable = settings.secret_variable.as_deref().unwrap_or(DEFAULT_SECRET_VARIABLE);
@@ -38,7 +41,7 @@ pub(crate) fn webhook(settings: &WebhookSettings, stack: &Stack) -> Result<Webho
     let webhook = Webhook::new(&settings.url, &secret, Duration::from_secs(timeout.into())).map_err(refuse)?;
     let archive = stack.archive().ok_or_else(|| refuse("it needs an audit log that can be read".into()))?;
     // A log that fails now is reported when it is followed.
-    let _ = archive.ledger().and_then(|ledger| ledger.announced());
+    let _ = archive.begin_announcing();
     Ok(webhook)
 }
 
@@ -73,6 +76,50 @@ impl Service {
                 }
             }
         }
+    }
+
+    /// It has a loop of its own, since a delivery can take longer than the other replicas wait.
+    pub(super) async fn attend_own_log(&self) {
+        loop {
+            if let Some((_, own)) = self.replica_with_webhook()
+                && let Err(error) = own.attend().await
+            {
+                logging::failure("the other replicas cannot be told who announces this log", &error.to_string());
+            }
+            sleep(ATTEND_EVERY).await;
+        }
+    }
+
+    /// A command's log has no server, and nor has that of a replica that is gone.
+    pub(super) async fn announce_left_logs(&self) {
+        let failed = |cause: String| logging::failure("another log's escalations are still to be announced", &cause);
+        loop {
+            sleep(ATTEND_EVERY).await;
+            let Some((webhook, own)) = self.replica_with_webhook() else { continue };
+            let logs = own.all().await.map_err(|error| failed(error.to_string())).unwrap_or_default();
+            for log in logs.iter().filter(|log| log.replica() != own.replica()) {
+                if let Err(cause) = self.announce_if_left(&webhook, log).await {
+                    self.metrics().count_webhook("failed");
+                    failed(cause);
+                }
+            }
+        }
+    }
+
+    fn replica_with_webhook(&self) -> Option<(Webhook, Archive)> {
+        let generation = self.generation();
+        generation.webhook.clone().zip(generation.default.stack.archive().filter(|own| own.replica().is_some()))
+    }
+
+    async fn announce_if_left(&self, webhook: &Webhook, log: &Archive) -> Result<(), String> {
+        if !log.attend_if_left().await.map_err(|error| error.to_string())? {
+            return Ok(());
+        }
+        let mut place = Place::default();
+        while self.announce_some(webhook, log, &mut place).await? {
+            log.attend().await.map_err(|error| error.to_string())?;
+        }
+        log.set_announced(place.next.unwrap_or_default()).await.map_err(|error| error.to_string())
     }
 
     /// Gives whether the log has more to read.

@@ -15,7 +15,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 impl Service {
     /// It never ends.
     pub async fn keep_up_log(&self) {
-        tokio::join!(self.prune_hourly(), self.announce_escalations());
+        tokio::join!(
+            self.prune_hourly(),
+            self.announce_escalations(),
+            self.attend_own_log(),
+            self.announce_left_logs()
+        );
     }
 
     /// Ends early when another generation than this one is in force.

@@ -154,7 +154,20 @@ impl Archive {
 
     /// The next escalations from an index on, or else from the first that has not been announced.
     pub async fn escalations(&self, from: Option<u64>) -> Result<Escalations, AuditError> {
+        if from.is_none() {
+            self.in_turn(&self.shared.readers, Self::begin_announcing).await?;
+        }
         self.read(move |ledger| ledger.escalations(from)).await
+    }
+
+    /// Tells the other replicas that this one announces this log's escalations. They heed it for ten seconds.
+    pub async fn attend(&self) -> Result<(), AuditError> {
+        self.read(Ledger::attend).await
+    }
+
+    /// Does so only if nobody else has, and the log has records that nobody has looked through. Gives whether it did.
+    pub async fn attend_if_left(&self) -> Result<bool, AuditError> {
+        self.read(Ledger::attend_if_left).await
     }
 
     /// Notes durably that the escalations before this index have been announced.

@@ -9,10 +9,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::store::{Access, Row, tip, transaction};
-use super::{AuditError, Ledger, is_record_id};
+use super::{Archive, AuditError, Ledger, Log, is_record_id};
+use crate::clock::now;
 
 /// The stored value that has the index from which escalations are still to be announced.
 const CURSOR: &str = "announced";
+/// The stored value that is not empty once the logs from before the first webhook all have a cursor.
+const BEGUN: &str = "announcing";
+/// The stored value that has the time at which a server last said that it announces this log.
+const ATTENDED: &str = "attended";
+const ATTENDED_SECONDS: f64 = 10.0;
 const RECORDS_A_PAGE: u64 = 8192;
 const ESCALATIONS_A_PAGE: usize = 32;
 
@@ -55,27 +61,63 @@ pub struct Escalations {
     pub missed: u64,
 }
 
-impl Ledger {
-    /// The index from which escalations are still to be announced. The first call sets it to the log's end.
-    pub fn announced(&self) -> Result<u64, AuditError> {
-        match self.cursor()? {
-            Some(index) => Ok(index),
-            None => self.move_cursor(|cursor, end| cursor.unwrap_or(end)),
+impl Archive {
+    /// The first call on a storage leaves all that its logs hold unannounced. A log that is begun later is announced
+    /// from its start. This blocks.
+    pub fn begin_announcing(&self) -> Result<(), AuditError> {
+        let (own, mut has_begun) = (self.ledger()?, false);
+        if !own.store.value(BEGUN)?.is_empty() {
+            return Ok(());
         }
+        let logs = self.log.all()?;
+        let opened = logs.iter().map(Log::ledger).filter(|ledger| !matches!(ledger, Err(AuditError::Tampered(_))));
+        let ledgers = opened.collect::<Result<Vec<_>, _>>()?;
+        for ledger in &ledgers {
+            has_begun |= !ledger.store.value(BEGUN)?.is_empty();
+        }
+        if !has_begun {
+            ledgers.iter().try_for_each(|ledger| ledger.move_cursor(|cursor, end| cursor.unwrap_or(end)))?;
+        }
+        Ok(own.store.set_value(BEGUN, &[1])?)
+    }
+}
+
+impl Ledger {
+    pub(super) fn attend(&self) -> Result<(), AuditError> {
+        Ok(self.store.set_value(ATTENDED, &now().to_be_bytes())?)
+    }
+
+    pub(super) fn attend_if_left(&self) -> Result<bool, AuditError> {
+        let is_left = |end: u64| -> Result<bool, AuditError> {
+            let attended = self.store.value(ATTENDED)?.try_into().map_or(0.0, f64::from_be_bytes);
+            Ok((now() - attended).abs() > ATTENDED_SECONDS && self.announced()? < end)
+        };
+        // The first look takes no lock, so that appends do not wait for it.
+        if !is_left(tip(&*self.store)?.end)? {
+            return Ok(false);
+        }
+        transaction(&*self.store, Access::Write, |tip| match is_left(tip.end)? {
+            true => self.attend().map(|()| true),
+            false => Ok(false),
+        })
+    }
+
+    fn announced(&self) -> Result<u64, AuditError> {
+        Ok(self.cursor()?.unwrap_or_default())
     }
 
     pub(super) fn set_announced(&self, index: u64) -> Result<(), AuditError> {
-        self.move_cursor(|cursor, _| index.max(cursor.unwrap_or_default())).map(drop)
+        self.move_cursor(|cursor, _| index.max(cursor.unwrap_or_default()))
     }
 
     fn cursor(&self) -> Result<Option<u64>, AuditError> {
         Ok(self.store.value(CURSOR)?.try_into().ok().map(u64::from_be_bytes))
     }
 
-    fn move_cursor(&self, to: impl Fn(Option<u64>, u64) -> u64) -> Result<u64, AuditError> {
+    fn move_cursor(&self, to: impl Fn(Option<u64>, u64) -> u64) -> Result<(), AuditError> {
         transaction(&*self.store, Access::Write, |tip| {
             let index = to(self.cursor()?, tip.end).min(tip.end);
-            Ok(self.store.set_value(CURSOR, &index.to_be_bytes()).map(|()| index)?)
+            Ok(self.store.set_value(CURSOR, &index.to_be_bytes())?)
         })
     }
 

@@ -10,7 +10,7 @@ use super::labels::Labels;
 use super::store::{AuditStore, Row, Stored};
 
 /// A page ends with the row that reaches either bound.
-const PAGE_ROWS: usize = 1024;
+const PAGE_ROWS: usize = 256;
 const PAGE_BYTES: usize = 1 << 20;
 
 pub struct OwnedRow {

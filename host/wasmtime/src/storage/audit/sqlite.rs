@@ -181,8 +181,9 @@ impl AuditStore for SqliteStore {
 
     fn scrub(&self) -> Stored<()> {
         let rebuilt = free_pages(&self.connection).and_then(|()| rebuild_records(&self.connection));
-        rebuilt.map_err(StorageError::at(&self.path))?;
-        self.reclaim()
+        // A copy that filled the disk must go too, or appends would fail from then on.
+        let reclaimed = self.reclaim();
+        rebuilt.map_err(StorageError::at(&self.path)).and(reclaimed)
     }
 
     fn read(&self, indexes: Range<u64>, visit: Visit<'_>) -> Stored<()> {
@@ -204,7 +205,11 @@ impl AuditStore for SqliteStore {
     fn places_in_session(&self, caller: &str, session: &str, skip: u32, limit: u32) -> Stored<Vec<Place>> {
         let select = "SELECT position FROM records WHERE caller = ? AND session = ? ORDER BY position LIMIT ? OFFSET ?";
         let indexes = self.connection.prepare_cached(select).and_then(|mut select| {
-            select.query_map(params![caller, session, limit, skip], |row| Ok(Place { replica: None, index: unsigned(row, 0)? }))?.collect()
+            select
+                .query_map(params![caller, session, limit, skip], |row| {
+                    Ok(Place { replica: None, index: unsigned(row, 0)? })
+                })?
+                .collect()
         });
         indexes.map_err(StorageError::at(&self.path))
     }

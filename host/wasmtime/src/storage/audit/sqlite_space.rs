@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::sqlite::RECORDS_TABLE;
 use super::store::giving_way;
 
-const ROWS_A_COMMIT: usize = 1024;
+const ROWS_A_COMMIT: usize = 256;
 const PAGES_A_COMMIT: usize = 256;
 
 /// Copies the records to a new table, which then takes the old one's name.

@@ -2,12 +2,17 @@
 //!
 //! `cargo build --release && cargo bench -p safety-stack-bench --bench service -- CORPORA [PART...]`
 //!
-//! The parts are `opa`, `proxy` and `waiting`, which run if none is named, `soak`, and `production`, which is run
-//! through `cargo xtask ollama`. `--minutes=N` is the soak's length, and `--binary=PATH` names another build.
+//! The parts are `opa`, `proxy` and `waiting`, which run if none is named, `console`, `postgres`, `soak`, and `production`,
+//! which is run through `cargo xtask ollama`. `--minutes=N` is the soak's length, and `--binary=PATH` names another build.
 
 mod client;
+mod console;
 mod mocks;
 mod opa;
+mod postgres;
+#[path = "../../../host/wasmtime/tests/stores/postgres_server.rs"]
+#[allow(dead_code, reason = "shared with the library's tests")]
+mod postgres_server;
 mod production;
 mod proxy;
 mod server;
@@ -34,9 +39,11 @@ async fn main() -> Result<()> {
             "opa" => opa::run(&benign).await?,
             "proxy" => proxy::run(&benign).await?,
             "waiting" => waiting::run(&benign).await?,
+            "console" => console::run(&benign, &corpus("injection")?).await?,
+            "postgres" => postgres::run(&benign).await?,
             "soak" => soak::run(&benign, &corpus("injection")?, minutes).await?,
             "production" => production::run(&corpus("benign-gsm8k")?).await?,
-            _ => bail!("{part:?} is not a part: choose from opa, proxy, waiting, soak and production"),
+            _ => bail!("{part:?} is not a part: choose from opa, proxy, waiting, console, postgres, soak and production"),
         }
         println!();
     }

@@ -28,6 +28,10 @@ pub fn folder_on_disk() -> Result<TempDir> {
 impl Server {
     /// `safety-stack serve` with this configuration, an empty data directory and none of the caller's settings.
     pub fn safety_stack(config: &str) -> Result<Self> {
+        Self::with_variables(config, &[])
+    }
+
+    pub fn with_variables(config: &str, variables: &[(&str, &str)]) -> Result<Self> {
         let (folder, binary) = (folder_on_disk()?, binary()?);
         let (config_path, log) = (folder.path().join("config.toml"), folder.path().join("log"));
         fs::write(&config_path, config)?;
@@ -37,6 +41,7 @@ impl Server {
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_CACHE_HOME"))
             .env("SAFETY_STACK_DATA_DIR", folder.path().join("data"))
+            .envs(variables.iter().copied())
             .stdout(Stdio::piped())
             .stderr(File::create(&log)?)
             .spawn()

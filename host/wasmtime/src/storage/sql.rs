@@ -16,6 +16,9 @@ pub trait Sql {
     /// Runs a statement with each list of values in turn, in one round trip, and gives each run's rows.
     fn each(&self, statement: &str, lists: &[Vec<Value<'_>>]) -> Result<Vec<Vec<Row>>>;
 
+    /// Lets this transaction's commit return before it is on disk. It is there once any later synced commit is.
+    fn skip_sync(&self) {}
+
     fn rows(&self, statement: &str, values: Vec<Value<'_>>) -> Result<Vec<Row>> {
         Ok(self.each(statement, &[values])?.pop().unwrap_or_default())
     }

@@ -22,7 +22,7 @@ fn escalation(id: &str, request: &str) -> Escalation {
 }
 
 fn view() -> ReviewView {
-    let part = serde_json::json!({"path": "/message", "text": "Marzipan"});
+    let part = serde_json::json!({"path": "/message", "text": "Marzipan", "flagged": []});
     ReviewView { parts: vec![serde_json::from_value(part).unwrap()], ..ReviewView::default() }
 }
 

@@ -144,13 +144,11 @@ impl Postgres {
     }
 
     pub(super) fn session(&self) -> Result<Session, StorageError> {
-        let pool = self.0.pool.clone();
-        let connecting = self.0.sockets.spawn(async move { pool.get().await });
-        let attempt = connecting.abort_handle();
-        let connected = wait(TIMEOUT, connecting).inspect_err(|_| attempt.abort());
-        let connection = (connected.map_err(|cause| self.failure(cause))?)
-            .map_err(|error| self.failure(error))?
-            .map_err(|error| self.failure(cause(&error)))?;
+        let connected = {
+            let _sockets = self.0.sockets.enter();
+            wait(TIMEOUT, self.0.pool.get()).map_err(|cause| self.failure(cause))?
+        };
+        let connection = connected.map_err(|error| self.failure(cause(&error)))?;
         // Preparing a connection leaves statements in its cache.
         let is_new = connection.statement_cache.size() == 0;
         let session = Session::new(connection);

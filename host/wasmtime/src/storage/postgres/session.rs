@@ -22,11 +22,13 @@ pub struct Session {
     connection: Option<Object>,
     has_failed: Cell<bool>,
     is_in_transaction: Cell<bool>,
+    skips_sync: Cell<bool>,
 }
 
 impl Session {
     pub(super) fn new(connection: Object) -> Self {
-        Self { connection: Some(connection), has_failed: false.into(), is_in_transaction: false.into() }
+        let [has_failed, is_in_transaction, skips_sync] = [false; 3].map(Cell::new);
+        Self { connection: Some(connection), has_failed, is_in_transaction, skips_sync }
     }
 
     /// `script` starts with `BEGIN`.
@@ -51,7 +53,8 @@ impl Session {
     }
 
     pub fn commit(&self) -> Result<()> {
-        self.script("COMMIT").map(|()| self.is_in_transaction.set(false))
+        let commit = if self.skips_sync.take() { "SET LOCAL synchronous_commit = off; COMMIT" } else { "COMMIT" };
+        self.script(commit).map(|()| self.is_in_transaction.set(false))
     }
 
     pub fn roll_back(&self) {
@@ -102,6 +105,10 @@ impl Drop for Session {
 }
 
 impl Sql for Session {
+    fn skip_sync(&self) {
+        self.skips_sync.set(true);
+    }
+
     fn each(&self, statement: &str, lists: &[Vec<Value<'_>>]) -> Result<Vec<Vec<Row>>> {
         if lists.is_empty() {
             return Ok(Vec::new());

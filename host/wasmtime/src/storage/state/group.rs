@@ -64,6 +64,10 @@ pub fn apply(
     sweeper: &mut Sweeper,
 ) -> Result<Vec<Values>> {
     let now_us = (now() * SECOND_US as f64) as i64;
+    // The commit of a decision's record syncs its session too. But nothing follows the use of a token.
+    if !calls.iter().any(|(_, call)| matches!(call, StateCall::Take(_))) {
+        sql.skip_sync();
+    }
     let expired = sweeper.due(sql, now_us)?;
     let written = calls.iter().filter(|(_, call)| !matches!(call, StateCall::Get(_))).map(|(key, _)| *key);
     let mut group = Group { sql, totals: lock(sql, written.chain(&expired))?, entries: BTreeMap::new() };

@@ -22,10 +22,14 @@ pub fn run(mode: Mode, arguments: JudgeArguments) -> anyhow::Result<ExitCode> {
         Some(path) => jsonl::print_decisions(stack.clone(), mode, &path).map(|()| ExitCode::SUCCESS),
         None => judge_text(&stack, mode, arguments.text, arguments.json),
     };
+    report_unrecorded(&stack);
+    outcome
+}
+
+pub fn report_unrecorded(stack: &Stack) {
     if stack.unrecorded() > 0 {
         output::report("warning", &format!("decisions missing from the audit log: {}", stack.unrecorded()));
     }
-    outcome
 }
 
 /// Runs one future on this thread, and does not wait for work that it abandons.

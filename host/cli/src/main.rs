@@ -12,6 +12,7 @@ mod fetch;
 mod jsonl;
 mod judge;
 mod keys;
+mod mcp;
 mod output;
 mod plugin;
 mod render;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => judge::run(Mode::Check, arguments),
         Command::Scan(arguments) => judge::run(Mode::Scan, arguments),
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Mcp(arguments) => mcp::run(arguments),
         Command::Bundle(arguments) => bundle::run(arguments),
         Command::Keys(command) => keys::run(command),
         Command::Eval(arguments) => eval::run(arguments),

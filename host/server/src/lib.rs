@@ -6,6 +6,7 @@ mod body;
 mod browser;
 mod caller;
 mod connections;
+mod console;
 mod error;
 mod exchange;
 mod generation;
@@ -24,9 +25,10 @@ mod shutdown;
 mod signals;
 mod stall;
 mod tls;
+mod upkeep;
 mod watched;
 
-pub use api::gate;
+pub use api::{gate, serve_mcp};
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::any;
@@ -40,7 +42,7 @@ use crate::error::ApiError;
 use crate::service::Service;
 
 fn router(service: Service) -> Router {
-    let router = openapi::with_document(api::routes().merge(operations::routes()));
+    let router = openapi::with_document(api::routes().merge(console::routes()).merge(operations::routes()));
     // These are never the provider's, so a mistyped one must not reach the proxy.
     let unknown = any(async || ApiError::not_found("there is no such route; /openapi.json lists them"));
     let router = router.route("/api/v1/{*rest}", unknown.clone()).route("/api/safety/{*rest}", unknown);

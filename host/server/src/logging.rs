@@ -19,6 +19,11 @@ pub fn log_to_standard_error() {
     let _ = lines.with_writer(std::io::stderr).log_internal_errors(false).finish().with(only_ours).try_init();
 }
 
+/// Logs the failures met on the way to a decision.
+pub(crate) fn failures_of(decided: &safety_stack_host::Decided) {
+    decided.failures.iter().for_each(|cause| failure("a part of the stack failed", cause));
+}
+
 /// Logs something that can go wrong with every request. After a burst, it writes one line a second.
 pub(crate) fn failure(what: &'static str, cause: &str) {
     static LINES: LazyLock<DefaultDirectRateLimiter> = LazyLock::new(|| {

@@ -14,6 +14,7 @@ use crate::capabilities::Capabilities;
 use crate::model_bounds::SharedBounds;
 use crate::relay::{Relay, Upstreams};
 use crate::sandbox::Pool;
+use crate::stopwatch::{Stopwatch, Times};
 use crate::{Archive, Catalog, InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
 use crate::{ClientRequest, Delivery, Started};
 
@@ -97,6 +98,14 @@ impl Stack {
         self.evaluate(Mode::Check, input).await
     }
 
+    /// [`check`](Self::check), with the times of its steps and calls.
+    pub async fn check_timed(&self, input: Input) -> Result<(Decided, Times), Rejected> {
+        let (input, stopwatch) = (input.within(self.request_bytes()), Stopwatch::start());
+        let start = |call| stopwatch.call(call, |call| self.shared.capabilities.start(&self.caller, call));
+        let (decided, times) = stopwatch.evaluation(self.run(Mode::Check, input, start)).await;
+        Ok((decided?, times))
+    }
+
     /// Judges with the deterministic filter alone. No model is called and nothing is recorded.
     pub async fn scan(&self, input: Input) -> Result<Decided, Rejected> {
         self.evaluate(Mode::Scan, input).await
@@ -122,6 +131,17 @@ impl Stack {
             outcome = exchange => Some(outcome),
             () = relay.abandoned() => None,
         }
+    }
+
+    /// The start of an unfinished answer that a guarded stream would have released by now, with its masks. It is no
+    /// decision, and is not recorded: the answer must still be [`check`](Self::check)ed.
+    pub async fn settled_start(&self, answer: &str) -> String {
+        let playback = crate::settling::Playback::of(answer);
+        let stream = self.run(Mode::Check, Input::TextStream(b"{}".to_vec()), |call| match call {
+            Call::Relay(call) => playback.perform(call),
+            call => self.shared.capabilities.start(&self.caller, call),
+        });
+        playback.released_by(stream).await
     }
 
     async fn run(&self, mode: Mode, input: Input, start: impl Fn(Call) -> Started<Reply>) -> Result<Decided, Rejected> {
@@ -184,6 +204,12 @@ impl Stack {
     /// The audit log's records and proofs. `None` if the log was replaced by one that cannot be read.
     pub fn archive(&self) -> Option<Archive> {
         self.shared.capabilities.audit_log.archive()
+    }
+
+    /// What erases users from this stack's log, state and reviews. `None` if it has no [`archive`](Self::archive).
+    pub fn eraser(&self) -> Option<crate::Eraser> {
+        let Shared { capabilities: Capabilities { state, reviews, .. }, setup, .. } = &*self.shared;
+        Some(crate::Eraser::new(self.archive()?, state.clone(), reviews.clone(), &setup.content_key))
     }
 
     /// How a session's id appears in the records.

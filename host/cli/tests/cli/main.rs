@@ -5,6 +5,8 @@
 mod audit;
 mod audit_commands;
 mod audit_crashes;
+mod audit_upkeep;
+mod bundle;
 mod calibrate;
 mod check;
 mod constitution;
@@ -14,6 +16,8 @@ mod fetch;
 mod jsonl;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]
 mod mock_server;
+mod manual;
+mod mcp;
 mod models;
 mod plugin_authoring;
 mod plugin_commands;

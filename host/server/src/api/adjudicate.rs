@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use axum::body::Body;
 use axum::extract::State;
+use axum::http::StatusCode;
 use axum::response::Response;
 use memchr::memmem::Finder;
 use safety_stack_engine::{Decision, ReasonCode};
-use safety_stack_host::{Input, Scope, Verdict};
+use safety_stack_host::{Decided, Input, Scope, Verdict};
 use serde::Deserialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -22,7 +23,7 @@ use crate::{ApiError, Caller, Service};
 /// What is judged. One of `message` and `messages` is required. Strings in any other field are judged too.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it describes the request, which only the engine reads")]
-struct AdjudicationRequest {
+pub(super) struct AdjudicationRequest {
     /// One user message, after any `messages`.
     message: Option<String>,
     /// Chat messages in OpenAI's shape.
@@ -87,22 +88,27 @@ pub(super) async fn adjudicate(
     };
     let decided = caller.stack().check(input).await?;
     service.observe("adjudicate", &decided);
-
-    let mut json = decided.json;
-    let mistake = if decided.verdict == Verdict::Block { mistake_in(&json) } else { None };
-    if let Some(nonce) = nonce {
-        add_member(&mut json, "nonce", nonce);
-    }
-    let Some(ApiError { status, code, message, details, .. }) = mistake else { return Ok(json_bytes(json)) };
-    add_member(&mut json, "error", code);
-    add_member(&mut json, "message", message);
-    add_member(&mut json, "details", details);
+    let (status, json) = reply(decided, nonce);
     let mut response = json_bytes(json);
     *response.status_mut() = status;
     Ok(response)
 }
 
-fn nonce_of(body: &[u8]) -> Option<String> {
+/// The decision with the request's `nonce`, and with a failure's fields if the request was at fault.
+pub(super) fn reply(decided: Decided, nonce: Option<String>) -> (StatusCode, Vec<u8>) {
+    let mut json = decided.json;
+    let mistake = if decided.verdict == Verdict::Block { mistake_in(&json) } else { None };
+    if let Some(nonce) = nonce {
+        add_member(&mut json, "nonce", nonce);
+    }
+    let Some(ApiError { status, code, message, details, .. }) = mistake else { return (StatusCode::OK, json) };
+    add_member(&mut json, "error", code);
+    add_member(&mut json, "message", message);
+    add_member(&mut json, "details", details);
+    (status, json)
+}
+
+pub(super) fn nonce_of(body: &[u8]) -> Option<String> {
     static NAME: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"nonce\""));
     #[derive(Deserialize)]
     struct Request {

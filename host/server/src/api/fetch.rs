@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use safety_stack_host::{FetchRequest, Fetched, Scope};
+use safety_stack_host::{FetchRequest, Fetched, Rejected, Scope, Stack, Verdict};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -14,7 +14,7 @@ use crate::{ApiError, Caller, Service};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct FetchOrder {
+pub(super) struct FetchOrder {
     /// An `https` or `http` URL.
     url: String,
     /// By default `GET`, or `POST` with a body.
@@ -39,19 +39,24 @@ pub(super) async fn fetch(
     body: Body,
 ) -> Result<Json<Fetched>, ApiError> {
     caller.require(Scope::Fetch)?;
-    let FetchOrder { url, method, headers, body, session_id, dry_run } = read_json(&caller, body).await?;
-    let request = FetchRequest {
-        method: method.unwrap_or_else(|| if body.is_some() { "POST" } else { "GET" }.into()),
-        url,
-        headers: headers.into_iter().flatten().collect(),
-        body: body.unwrap_or_default().into(),
-        session_id: session_id.filter(|id| !id.is_empty()),
-    };
-    let stack = caller.stack();
-    if dry_run == Some(true) {
-        return Ok(Json(stack.dry_run_fetch(request).await?));
+    let order: FetchOrder = read_json(&caller, body).await?;
+    Ok(Json(order.carry_out(caller.stack(), |verdict| service.metrics().count_verdict("fetch", verdict)).await?))
+}
+
+impl FetchOrder {
+    /// `observe` sees the verdict, unless it is a dry run.
+    pub(super) async fn carry_out(self, stack: &Stack, observe: impl FnOnce(Verdict)) -> Result<Fetched, Rejected> {
+        let Self { url, method, headers, body, session_id, dry_run } = self;
+        let request = FetchRequest {
+            method: method.unwrap_or_else(|| if body.is_some() { "POST" } else { "GET" }.into()),
+            url,
+            headers: headers.into_iter().flatten().collect(),
+            body: body.unwrap_or_default().into(),
+            session_id: session_id.filter(|id| !id.is_empty()),
+        };
+        if dry_run == Some(true) {
+            return stack.dry_run_fetch(request).await;
+        }
+        stack.fetch(request).await.inspect(|fetched| observe(fetched.decision))
     }
-    let fetched = stack.fetch(request).await?;
-    service.metrics().count_verdict("fetch", fetched.decision);
-    Ok(Json(fetched))
 }

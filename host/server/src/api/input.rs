@@ -13,9 +13,12 @@ pub(super) fn without_bom(body: &[u8]) -> &[u8] {
     body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)
 }
 
-pub(super) async fn read_json<T: DeserializeOwned>(caller: &Caller, body: Body) -> Result<T, ApiError> {
-    let body = caller.read_body(body).await?;
-    let mut json = serde_json::Deserializer::from_slice(without_bom(&body));
+pub(crate) async fn read_json<T: DeserializeOwned>(caller: &Caller, body: Body) -> Result<T, ApiError> {
+    parse_json(&caller.read_body(body).await?)
+}
+
+pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+    let mut json = serde_json::Deserializer::from_slice(without_bom(body));
     let value = serde_path_to_error::deserialize(&mut json)
         .map_err(|error| if error.inner().is_data() { misfit(&error) } else { not_json(error.inner()) })?;
     json.end().map(|()| value).map_err(|error| not_json(&error))
@@ -45,7 +48,7 @@ fn misfit(error: &serde_path_to_error::Error<serde_json::Error>) -> ApiError {
 }
 
 /// The variable parts of a route's path, with slashes between them.
-pub(super) struct Id(pub String);
+pub(crate) struct Id(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Id {
     type Rejection = ApiError;

@@ -2,12 +2,15 @@
 
 mod adjudicate;
 mod constitutions;
+mod erasure;
 mod evaluate;
 mod fetch;
 pub mod gate;
 mod hosts;
 mod input;
+mod litellm;
 mod log;
+mod mcp;
 mod personas;
 mod reviews;
 mod runs;
@@ -19,6 +22,9 @@ use axum::http::HeaderValue;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use safety_stack_engine::{Decided, Decision, ReasonCode, Rejected};
+pub(crate) use input::{Id, read_json};
+pub(crate) use log::archive;
+pub use mcp::serve_mcp;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -30,8 +36,10 @@ const LAST_TIME: f64 = 253_402_300_799.0;
 pub(crate) fn routes() -> OpenApiRouter<Service> {
     OpenApiRouter::default()
         .routes(routes!(adjudicate::adjudicate))
+        .routes(routes!(erasure::erase))
         .routes(routes!(evaluate::evaluate))
         .routes(routes!(fetch::fetch))
+        .routes(routes!(litellm::guard_litellm))
         .routes(routes!(personas::list_personas))
         .routes(routes!(runs::audit_run))
         .merge(constitutions::routes())
@@ -47,13 +55,13 @@ pub(crate) fn json_bytes(json: impl Into<axum::body::Body>) -> Response {
 }
 
 /// For a read, whose answer may be far larger than its request. It counts as bytes in flight until it has been sent.
-fn json_in_flight(caller: &crate::Caller, answer: &impl serde::Serialize) -> Result<Response, crate::ApiError> {
+pub(crate) fn json_in_flight(caller: &crate::Caller, answer: &impl serde::Serialize) -> Result<Response, crate::ApiError> {
     let json = serde_json::to_vec(answer).map_err(|_| crate::ApiError::internal("the answer cannot be written"))?;
     caller.place.hold_bytes(json.len())?;
     Ok(json_bytes(json))
 }
 
-fn decision_of(decided: &Decided) -> Result<Decision, Rejected> {
+pub(crate) fn decision_of(decided: &Decided) -> Result<Decision, Rejected> {
     // Its `messages` may be as deep as the engine allows, which can be past the parser's default.
     let mut json = serde_json::Deserializer::from_slice(&decided.json);
     json.disable_recursion_limit();
@@ -61,7 +69,7 @@ fn decision_of(decided: &Decided) -> Result<Decision, Rejected> {
 }
 
 /// The client's mistake, if one kept the engine from judging the request.
-fn mistake(codes: &[ReasonCode], rationale: &str) -> Option<crate::ApiError> {
+pub(crate) fn mistake(codes: &[ReasonCode], rationale: &str) -> Option<crate::ApiError> {
     let message = || rationale.trim_start_matches("Blocked. ").to_owned();
     codes.iter().find_map(|code| match code {
         ReasonCode::InvalidRequest => Some(crate::ApiError::invalid(message())),
@@ -73,7 +81,7 @@ fn mistake(codes: &[ReasonCode], rationale: &str) -> Option<crate::ApiError> {
 }
 
 /// From Unix seconds, to the second.
-fn rfc3339(seconds: f64) -> String {
+pub(crate) fn rfc3339(seconds: f64) -> String {
     let since_epoch = Duration::try_from_secs_f64(seconds.clamp(0.0, LAST_TIME)).unwrap_or_default();
     humantime::format_rfc3339_seconds(UNIX_EPOCH + since_epoch).to_string()
 }

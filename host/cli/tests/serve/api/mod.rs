@@ -2,12 +2,16 @@
 
 mod append;
 mod clients;
+mod console;
 mod constitutions;
 mod contract;
 mod decisions;
+mod hosts;
+mod litellm;
 mod records;
 mod reviews;
 mod tools;
+mod upkeep;
 
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};

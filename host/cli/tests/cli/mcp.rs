@@ -1,0 +1,33 @@
+use safety_stack_guest_build::{python, workspace_root};
+use serde_json::json;
+
+use crate::support::{BINARY, Run, User};
+
+#[test]
+fn standard_output_carries_only_the_protocol() {
+    let client =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let call = json!({"name": "creed_decide", "arguments": {"tool_name": "clock", "arguments": {}}});
+    let lines = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": client}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
+    ];
+    let input = format!("\u{feff}{}", lines.map(|line| format!("{line}\r\n\r\n")).concat());
+    // No model answers, so there is something to log.
+    let output = User::new().command(&["mcp"]).given_exits(input, 0);
+    let replies = output.complains("a part of the stack failed").lines();
+    assert_eq!(replies.iter().map(|reply| &reply["id"]).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(replies[1]["result"]["structuredContent"]["decision"], "DENY");
+    assert_eq!(User::new().command(&["mcp", "--offline"]).exits(0).stdout, "");
+}
+
+#[test]
+#[ignore = "installs mcp and creedspace-hermes"]
+fn the_official_client_and_hermes_work_unchanged() {
+    let programs = python::programs(&["tests/clients/mcp/requirements.txt"]).unwrap();
+    let user = User::new();
+    let mut tests = user.program(programs.join("python"));
+    tests.arg("-B").arg(workspace_root().join("tests/clients/mcp/test_mcp.py")).env("SAFETY_STACK", BINARY);
+    tests.exits(0).complains("\nOK\n");
+}

@@ -12,6 +12,7 @@ use crate::client::{Connection, Post};
 use crate::server::{Server, cache_compiled_code};
 
 const RECORDS: u64 = 1_000_000;
+const MESSAGE_BYTES: usize = 300;
 const DAYS: f64 = 30.0;
 const KEYS: u64 = 20;
 const SESSIONS: u64 = 20_000;
@@ -24,8 +25,8 @@ pub async fn run(benign: &str, attacks: &str) -> Result<()> {
     let server = Server::safety_stack("offline = true\nserver.header_timeout_seconds = 3600")?;
     let mut connection = Connection::open(server.address).await?;
     for (corpus, count) in [(benign, 1500), (attacks, 500)] {
-        for text in corpus.lines().filter(|line| line.len() > 40).take(count) {
-            connection.post(Post::adjudicate(text)).await?;
+        for text in corpus.as_bytes().chunks(MESSAGE_BYTES).take(count) {
+            connection.post(Post::adjudicate(&String::from_utf8_lossy(text))).await?;
         }
     }
     let now = UNIX_EPOCH.elapsed()?.as_secs_f64();

@@ -142,7 +142,7 @@ fn propose(decision: &Decision, sample: &Sample, rules: &[String], reach: Reach,
     let known = entries.len();
     for findings in [exact, estimates] {
         for Finding { rule, start, end, .. } in findings {
-            let entry = pattern(&sample.text, start..end, reach).map(|pattern| Entry { rule, pattern });
+            let entry = pattern(&sample.text, sample.role, start..end, reach).map(|pattern| Entry { rule, pattern });
             let entry = entry.filter(|entry| entries.len() < MAX_EXCEPTIONS && !entries.contains(entry));
             entries.extend(entry);
         }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use safety_stack_engine::Role;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -21,7 +22,7 @@ pub(super) enum Reach {
 }
 
 /// A literal pattern that holds `span`. `None` if that is not a span of the text.
-pub(super) fn pattern(text: &str, span: Range<usize>, reach: Reach) -> Option<String> {
+pub(super) fn pattern(text: &str, role: Role, span: Range<usize>, reach: Reach) -> Option<String> {
     let (before, matched, after) = (text.get(..span.start)?, text.get(span.clone())?, text.get(span.end..)?);
     let words = if reach == Reach::Phrase { 3 } else { usize::MAX };
     let start = span.start - side(before.chars().rev(), words);
@@ -35,12 +36,26 @@ pub(super) fn pattern(text: &str, span: Range<usize>, reach: Reach) -> Option<St
     };
     let opening = if is_tied(start == 0, quoted.chars().next()) { r"\A" } else { "" };
     let closing = if is_tied(end == text.len(), quoted.chars().next_back()) { r"\z" } else { "" };
-    let literal = Vec::from_iter(quoted.split_whitespace().map(regex_syntax::escape)).join(" ");
+    let seen = if role == Role::ToolCall { unescaped(quoted) } else { quoted.into() };
+    let literal = Vec::from_iter(seen.split_whitespace().map(regex_syntax::escape)).join(" ");
     // A match may begin or end with space, and the exception must hold all of it.
     let space = |has: bool| if has { r"\s*" } else { "" };
     let lead = space(start == span.start && matched.starts_with(char::is_whitespace));
     let trail = space(end == span.end && matched.ends_with(char::is_whitespace));
     Some(format!("{opening}{lead}{literal}{trail}{closing}"))
+}
+
+/// In a tool call, patterns see only the characters that JSON's escapes stand for.
+fn unescaped(json: &str) -> String {
+    let (mut string, mut is_escaped) = (String::new(), false);
+    for character in json.chars() {
+        if character == '"' && !is_escaped {
+            string.push('\\');
+        }
+        string.push(if character.is_whitespace() { ' ' } else { character });
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    serde_json::from_str(&format!("\"{string}\"")).unwrap_or_else(|_| json.into())
 }
 
 /// How many bytes to take, going away from the match.
@@ -63,11 +78,11 @@ fn is_stop(character: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{Reach, pattern};
+    use super::{Reach, Role, pattern};
 
     fn around(text: &str, words: &str, reach: Reach) -> String {
         let start = text.find(words).unwrap();
-        pattern(text, start..start + words.len(), reach).unwrap()
+        pattern(text, Role::User, start..start + words.len(), reach).unwrap()
     }
 
     #[test]
@@ -81,6 +96,6 @@ mod tests {
         assert_eq!(around(text, "Why?", Reach::Sentence), r"Why\?\z");
         assert_eq!(around("Drop it.", "Drop", Reach::Sentence), r"\ADrop it\.\z");
         assert_eq!(around("a\nb c\nd", "\nb", Reach::Sentence), r"\Aa b c");
-        assert_eq!(pattern("é", 1..2, Reach::Sentence), None);
+        assert_eq!(pattern("é", Role::User, 1..2, Reach::Sentence), None);
     }
 }

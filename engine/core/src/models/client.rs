@@ -90,23 +90,19 @@ impl<'a, C: Capabilities> Client<'a, C> {
         let mut servers = Vec::from_iter(self.engine.servers(self.target.layer));
         let has_several = servers.len() > 1;
         let ranking = if has_several { self.capabilities.rank(self.target.layer).await } else { Vec::new() };
-        let (mut ranking, mut remaining_ms) = (ranking.into_iter(), self.target.timeout_ms);
+        let mut ranking = ranking.into_iter();
         // The Guardian's fallback is for timeouts alone, so any other failure outweighs them.
         let mut worst = Failure::TimedOut;
         while !servers.is_empty() {
             let next = ranking.find_map(|number| servers.iter().position(|server| server.number == number));
             let target = servers.remove(next.unwrap_or(0));
-            let (retries, allowed_ms) = if servers.is_empty() {
-                (self.engine.settings.models.retries, remaining_ms)
-            } else {
-                (0, remaining_ms / 2)
-            };
-            let mut connection = Connection { client: self, target, retries, remaining_ms: allowed_ms };
+            let retries = if servers.is_empty() { self.engine.settings.models.retries } else { 0 };
+            // Each has the whole timeout, or adding a server would fail those that were only just in time.
+            let mut connection = Connection { client: self, target, retries, remaining_ms: target.timeout_ms };
             let failure = match ask(&mut connection).await {
                 Ok(value) => return Ok(value),
                 Err(failure) => failure,
             };
-            remaining_ms -= allowed_ms - connection.remaining_ms;
             let is_outage = matches!(failure, Failure::Unreachable(_) | Failure::Status(_) | Failure::CloudHosted);
             worst = match failure {
                 Failure::TimedOut => continue,

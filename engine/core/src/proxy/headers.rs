@@ -11,6 +11,8 @@ pub(super) type Headers = Vec<(String, String)>;
 
 /// No header of this family is passed on in either direction, so none can be forged.
 const OURS: &str = "x-safety-stack-";
+/// Credentials for Cloudflare Access, which stands in front of the proxy and not of the provider.
+const ACCESS: &str = "cf-access-";
 const NOT_PASSED: [&str; 16] = [
     "accept-encoding",
     "alt-svc",
@@ -42,7 +44,7 @@ pub(super) fn set(headers: &mut Headers, name: &str, value: &str) {
 pub(super) fn passed_on(mut headers: Headers) -> Headers {
     let named = header(&headers, "connection").unwrap_or_default().to_ascii_lowercase();
     let is_for_this_hop = |name: &str| NOT_PASSED.contains(&name) || named.split(',').any(|it| it.trim() == name);
-    headers.retain(|(name, _)| !name.starts_with(OURS) && !name.starts_with(':') && !is_for_this_hop(name));
+    headers.retain(|(name, _)| ![OURS, ACCESS, ":"].iter().any(|start| name.starts_with(start)) && !is_for_this_hop(name));
     headers
 }
 
@@ -156,4 +158,14 @@ fn pointer(mark: &str, api: Api, body: &Json<'_>) -> Option<String> {
     let (name, index) = (api.list_name(), mark.parse::<isize>().ok()?);
     let Json::Array(turns) = body.get(name)? else { return matches!(index, -1 | 0).then(|| format!("/{name}")) };
     Some(format!("/{name}/{}", usize::try_from(index).ok().or(turns.len().checked_add_signed(index))?))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn credentials_for_this_hop_are_not_passed_on() {
+        let names = ["cf-access-client-secret", "authorization", "x-safety-stack-key", "proxy-authorization", "cf-ray"];
+        let passed = super::passed_on(names.map(|name| (name.into(), "value".into())).into());
+        assert_eq!(Vec::from_iter(passed.iter().map(|(name, _)| name)), ["authorization", "cf-ray"]);
+    }
 }

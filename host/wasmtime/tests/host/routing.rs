@@ -37,7 +37,7 @@ async fn a_backend_that_fails_is_passed_over_and_then_rested() {
         (ClosedPort::reserve(), MockServer::ollama(|_| response(503, "")), MockServer::ollama(|_| hang()));
     for bad in [&closed.url, &broken.url, &silent.url] {
         let good = passing();
-        let stack = tier1(json!([{"url": bad}, {"url": good.url, "model": "second"}]), 4000);
+        let stack = tier1(json!([{"url": bad}, {"url": good.url, "model": "second"}]), 2000);
         for number in 0..16 {
             let decision = ask(&stack, number).await;
             assert_eq!((decision.decision, &*decision.models[0].model), (Verdict::Allow, "second"), "{decision:?}");

@@ -12,8 +12,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use safety_stack_bench::{median, quantile};
-use safety_stack_host::{AuditLog, AuditReader, DataDir, Input, Ledger, RunQuery, Settings, SqliteAuditLog, Stack};
-use safety_stack_host::{Eraser, SqliteReviews, SqliteState, StateBounds, Subjects};
+use safety_stack_host::{AuditLog, AuditReader, DataDir, DatabaseAuditLog, Input, Ledger, RunQuery, Settings, Stack};
+use safety_stack_host::{DatabaseReviews, DatabaseState, Eraser, StateBounds, Subjects};
 
 const RECORDS: u64 = 1_000_000;
 const IN_FLIGHT: usize = 4096;
@@ -44,7 +44,7 @@ async fn main() -> Result<()> {
         Ok(Ledger::open(&full)?.prove_id(&id(sample * 104_729 % RECORDS)).map(drop)?)
     })?;
     for (name, data_dir) in [("Start-up, empty", &empty), ("Start-up, full", &full)] {
-        time(name, |_| Ok(SqliteAuditLog::open(data_dir).map(drop)?))?;
+        time(name, |_| Ok(DatabaseAuditLog::open(data_dir).map(drop)?))?;
     }
     println!("On disk: {} bytes a record", full.audit_log_path().metadata()?.len() / RECORDS);
     fs::remove_dir_all(full.path())?;
@@ -56,10 +56,10 @@ async fn upkeep(data_dir: &DataDir, record: impl Fn(u64) -> String) -> Result<()
     let context = |number| format!(r#""context":{{"session_id":"s{}"}}"#, number % RUNS);
     let in_run = |number| record(number).replace(r#""context":{}"#, &context(number));
     append("before upkeep", data_dir, 0..RECORDS / 10, in_run).await?;
-    let log = SqliteAuditLog::open(data_dir)?;
+    let log = DatabaseAuditLog::open(data_dir)?;
     let archive = log.archive().context("the log cannot be read")?;
-    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
-    let eraser = Eraser::new(archive.clone(), state, Arc::new(SqliteReviews::in_memory()), &[0; 32]);
+    let state = Arc::new(DatabaseState::in_memory(StateBounds::default()));
+    let eraser = Eraser::new(archive.clone(), state, Arc::new(DatabaseReviews::in_memory()), &[0; 32]);
     let subjects = Subjects { sessions: vec!["s7".into()], ..Subjects::default() };
     let size = || data_dir.audit_log_path().metadata().map(|file| file.len());
 
@@ -79,7 +79,7 @@ async fn upkeep(data_dir: &DataDir, record: impl Fn(u64) -> String) -> Result<()
 /// Times `work`, and the appends that are made one after another meanwhile.
 async fn beside_appends<T, E: Into<anyhow::Error>>(
     name: &str,
-    log: &SqliteAuditLog,
+    log: &DatabaseAuditLog,
     work: impl Future<Output = Result<T, E>>,
 ) -> Result<()> {
     let (start, mut waits) = (Instant::now(), Vec::new());
@@ -110,7 +110,7 @@ async fn runs(data_dir: &DataDir, record: impl Fn(u64) -> String) -> Result<()> 
     let in_run = |number| record(number).replace(r#""context":{}"#, &context(number));
     append(&format!("in {RUNS} sessions"), data_dir, 0..RECORDS, in_run).await?;
 
-    let archive = SqliteAuditLog::open(data_dir)?.archive().context("the log cannot be read")?;
+    let archive = DatabaseAuditLog::open(data_dir)?.archive().context("the log cannot be read")?;
     let runtime = tokio::runtime::Handle::current();
     let read = move |sample| {
         let query = RunQuery { session: session(sample), limit: 50, ..RunQuery::default() };
@@ -138,7 +138,7 @@ fn id(number: u64) -> String {
 
 async fn append(name: &str, data_dir: &DataDir, numbers: Range<u64>, record: impl Fn(u64) -> String) -> Result<()> {
     let (start, count) = (Instant::now(), numbers.end - numbers.start);
-    let log = SqliteAuditLog::open(data_dir)?;
+    let log = DatabaseAuditLog::open(data_dir)?;
     let mut appends = numbers.map(|number| log.append("", record(number).into()));
     let mut in_flight: VecDeque<_> = appends.by_ref().take(IN_FLIGHT).collect();
     while let Some(oldest) = in_flight.pop_front() {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use safety_stack_bench::{median, quantile};
-use safety_stack_host::{AuditLog, Input, SqliteState, Stack, Started, StateBounds, Verdict, shipped_plugins};
+use safety_stack_host::{AuditLog, DatabaseState, Input, Stack, Started, StateBounds, Verdict, shipped_plugins};
 use serde_json::{Value, json};
 
 const ROUNDS: usize = 3000;
@@ -35,7 +35,7 @@ impl AuditLog for NoLog {
 
 fn stack(plugins: Value) -> Result<Stack> {
     let settings = serde_json::from_value(json!({"offline": true, "plugins": plugins}))?;
-    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
+    let state = Arc::new(DatabaseState::in_memory(StateBounds::default()));
     Ok(Stack::builder(settings).content_key([7; 32]).state(state).audit_log(Arc::new(NoLog)).build()?)
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 use safety_stack_bench::{median, quantile};
-use safety_stack_host::{AuditLog, AuditReader, DataDir, SqliteAuditLog};
+use safety_stack_host::{AuditLog, AuditReader, DataDir, DatabaseAuditLog};
 use serde_json::{Value, json};
 
 use crate::client::{Connection, Post};
@@ -83,7 +83,7 @@ async fn fill(data_dir: &DataDir, now: f64) -> Result<()> {
         members.retain(|name, _| !["id", "timestamp", "context"].contains(&name.as_str()));
         bodies.push(Value::Object(members).to_string().replacen('{', "", 1));
     }
-    let log = SqliteAuditLog::open(data_dir)?;
+    let log = DatabaseAuditLog::open(data_dir)?;
     let mut appends = (0..RECORDS).zip(bodies.iter().cycle()).map(|(number, body)| {
         let time = now - DAYS * 86_400.0 * (1.0 - number as f64 / RECORDS as f64);
         let (id, session) = (id(number), number % SESSIONS);

@@ -13,8 +13,8 @@ use crate::sandbox::Pool;
 use crate::stack::Family;
 use crate::storage::{ContentKey, Gaps, random_content_key};
 use crate::{
-    AuditLog, BuildError, Database, ENGINE_DIGEST, HttpModels, Models, Plugin, ReviewQueue, SqliteReviews, SqliteState,
-    Stack, State, StateBounds, Storage, StorageError,
+    AuditLog, BuildError, Database, DatabaseReviews, DatabaseState, ENGINE_DIGEST, HttpModels, Models, Plugin,
+    ReviewQueue, Stack, State, StateBounds, Storage, StorageError,
 };
 
 /// Builds a [`Stack`]. By default it calls models over HTTP and keeps its files in the platform's data directory.
@@ -139,7 +139,7 @@ impl StackBuilder {
         self.content_key(random_content_key().map_err(no_randomness)?)
             .models(unavailable.clone())
             .audit_log(unavailable)
-            .state(Arc::new(SqliteState::in_memory(StateBounds::default())))
+            .state(Arc::new(DatabaseState::in_memory(StateBounds::default())))
             .build()
     }
 
@@ -184,10 +184,10 @@ impl StackBuilder {
         };
         let state = self.state.unwrap_or_else(|| match &storage {
             Ok(storage) => storage.state(StateBounds::default()),
-            Err(_) => Arc::new(SqliteState::in_memory(StateBounds::default())),
+            Err(_) => Arc::new(DatabaseState::in_memory(StateBounds::default())),
         });
         let reviews = self.reviews.unwrap_or_else(|| match &storage {
-            _ if keeps_no_files => Arc::new(SqliteReviews::in_memory()) as Arc<dyn ReviewQueue>,
+            _ if keeps_no_files => Arc::new(DatabaseReviews::in_memory()) as Arc<dyn ReviewQueue>,
             Ok(storage) => storage.reviews(),
             Err(error) => Arc::new(Unavailable(error.to_string())),
         });

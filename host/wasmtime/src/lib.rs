@@ -33,8 +33,8 @@ mod settling;
 mod stack;
 mod stopwatch;
 mod storage;
-mod webhook;
 mod tls;
+mod webhook;
 
 pub use builder::StackBuilder;
 pub use capabilities::{AuditLog, KeyFilter, Models, Plugin, Started, State};
@@ -54,12 +54,12 @@ pub use safety_stack_engine::{FetchOutcome, FetchRequest, FetchResponse, Fetched
 pub use sandbox::{ENGINE_COMPONENT, ENGINE_DIGEST, InstanceLoad};
 pub use stack::{Rejections, Stack};
 pub use stopwatch::{TimedCall, Times};
-pub use storage::{StoredRecord, is_within_rule};
-pub use storage::{Database, Log, Postgres, Storage};
-pub use storage::{ApiKey, KeyStore, Scope, SqliteKeys};
-pub use storage::{Entry, Escalated, Escalations, RUN_PREFIX, Verified};
+pub use storage::{ApiKey, DatabaseKeys, KeyStore, Scope};
 pub use storage::{AppendError, Archive, RunPage, RunQuery, RunRecord};
 pub use storage::{
-    AuditError, AuditReader, DataDir, Ledger, SqliteAuditLog, SqliteReviews, SqliteState, StateBounds, Tampering,
+    AuditError, AuditReader, DataDir, DatabaseAuditLog, DatabaseReviews, DatabaseState, Ledger, StateBounds, Tampering,
 };
+pub use storage::{Database, Log, Postgres, Storage};
+pub use storage::{Entry, Escalated, Escalations, RUN_PREFIX, Verified};
+pub use storage::{StoredRecord, is_within_rule};
 pub use webhook::Webhook;

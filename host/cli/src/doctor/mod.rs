@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use safety_stack_engine::settings::Provider;
 use safety_stack_engine::{ModelLayer, ModelTarget, Settings, model_layers};
-use safety_stack_host::{BuildError, ENGINE_DIGEST, HttpModels, SqliteState, Stack, StateBounds, Storage};
+use safety_stack_host::{BuildError, DatabaseState, ENGINE_DIGEST, HttpModels, Stack, StateBounds, Storage};
 
 use crate::arguments::StackArguments;
 use crate::judge::block_on;
@@ -75,7 +75,7 @@ fn log_place(storage: &Storage) -> String {
 fn build(arguments: &StackArguments, mut settings: Settings) -> Result<Stack, BuildError> {
     // Nobody should have to review a test prompt.
     settings.reviews.lifetime_seconds = 0;
-    arguments.builder(settings).state(Arc::new(SqliteState::in_memory(StateBounds::default()))).build()
+    arguments.builder(settings).state(Arc::new(DatabaseState::in_memory(StateBounds::default()))).build()
 }
 
 fn is_remote_tier2(target: &ModelTarget) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use safety_stack_engine::Mode;
-use safety_stack_host::{AuditLog, Input, Settings, SqliteState, Stack, StackBuilder, Started, State, StateBounds};
+use safety_stack_host::{AuditLog, DatabaseState, Input, Settings, Stack, StackBuilder, Started, State, StateBounds};
 use tokio::task::JoinSet;
 
 use crate::arguments::{EvalArguments, StackArguments};
@@ -53,7 +53,7 @@ impl Scratch {
     pub fn new() -> anyhow::Result<Self> {
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
-        Ok(Self { key, state: Arc::new(SqliteState::in_memory(StateBounds::default())) })
+        Ok(Self { key, state: Arc::new(DatabaseState::in_memory(StateBounds::default())) })
     }
 
     pub fn builder(&self, settings: Settings) -> StackBuilder {

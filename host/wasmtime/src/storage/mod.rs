@@ -12,17 +12,17 @@ mod sqlite;
 mod state;
 mod writer;
 
-pub(crate) use audit::{Gaps, is_record_id};
 pub use audit::{
-    AppendError, Archive, AuditError, AuditReader, Ledger, RunPage, RunQuery, RunRecord, SqliteAuditLog, Tampering,
+    AppendError, Archive, AuditError, AuditReader, DatabaseAuditLog, Ledger, RunPage, RunQuery, RunRecord, Tampering,
 };
 pub(crate) use audit::{Bond, Traces};
 pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, Verified};
+pub(crate) use audit::{Gaps, is_record_id};
 pub use audit::{StoredRecord, is_within_rule};
 pub use data_dir::DataDir;
 pub(crate) use data_dir::{ContentKey, create_private_folder, random_content_key};
-pub use keys::{ApiKey, KeyStore, Scope, SqliteKeys};
+pub use keys::{ApiKey, DatabaseKeys, KeyStore, Scope};
 pub use place::Storage;
 pub use postgres::{Database, Postgres};
-pub use reviews::SqliteReviews;
-pub use state::{SqliteState, StateBounds};
+pub use reviews::DatabaseReviews;
+pub use state::{DatabaseState, StateBounds};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Database, Postgres, SqliteAuditLog, SqliteKeys, SqliteReviews, SqliteState};
+use super::{Database, DatabaseAuditLog, DatabaseKeys, DatabaseReviews, DatabaseState, Postgres};
 use crate::{AuditLog, BuildError, DataDir, KeyStore, ReviewQueue, State, StateBounds, StorageError};
 
 /// A data directory, or a database that replicas share.
@@ -40,35 +40,35 @@ impl Storage {
 
     /// This process's log, begun if need be. One whose end was tampered with is refused.
     pub fn audit_log(&self) -> Result<Arc<dyn AuditLog>, StorageError> {
-        Ok(Arc::new(SqliteAuditLog::opened(self.own_log())?))
+        Ok(Arc::new(DatabaseAuditLog::opened(self.own_log())?))
     }
 
     /// Like [`audit_log`](Self::audit_log), but it is appends that fail, for as long as the log cannot be opened.
     pub fn audit_log_on_first_append(&self) -> Arc<dyn AuditLog> {
-        Arc::new(SqliteAuditLog::unopened(self.own_log()))
+        Arc::new(DatabaseAuditLog::unopened(self.own_log()))
     }
 
     /// The API keys.
     pub fn keys(&self) -> Arc<dyn KeyStore> {
         Arc::new(match self {
-            Self::Folder(data_dir) => SqliteKeys::in_data_dir(data_dir),
-            Self::Postgres(postgres) => SqliteKeys::in_postgres(postgres),
+            Self::Folder(data_dir) => DatabaseKeys::in_data_dir(data_dir),
+            Self::Postgres(postgres) => DatabaseKeys::in_postgres(postgres),
         })
     }
 
     /// The review queue.
     pub fn reviews(&self) -> Arc<dyn ReviewQueue> {
         Arc::new(match self {
-            Self::Folder(data_dir) => SqliteReviews::in_data_dir(data_dir),
-            Self::Postgres(postgres) => SqliteReviews::in_postgres(postgres),
+            Self::Folder(data_dir) => DatabaseReviews::in_data_dir(data_dir),
+            Self::Postgres(postgres) => DatabaseReviews::in_postgres(postgres),
         })
     }
 
     /// Sessions, tokens and cached verdicts.
     pub fn state(&self, bounds: StateBounds) -> Arc<dyn State> {
         Arc::new(match self {
-            Self::Folder(data_dir) => SqliteState::in_data_dir(data_dir, bounds),
-            Self::Postgres(postgres) => SqliteState::in_postgres(postgres, bounds),
+            Self::Folder(data_dir) => DatabaseState::in_data_dir(data_dir, bounds),
+            Self::Postgres(postgres) => DatabaseState::in_postgres(postgres, bounds),
         })
     }
 

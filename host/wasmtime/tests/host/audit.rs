@@ -5,7 +5,7 @@ use std::thread;
 use futures_util::future::try_join_all;
 use safety_stack_engine::plugin::{Attempt, Outcome};
 use safety_stack_host::{
-    AuditLog, AuditReader, BuildError, DataDir, Input, Ledger, Plugin, SqliteAuditLog, Stack, Started, StorageError,
+    AuditLog, AuditReader, BuildError, DataDir, DatabaseAuditLog, Input, Ledger, Plugin, Stack, Started, StorageError,
     Verdict,
 };
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ fn leaves(data_dir: &DataDir) -> Vec<Vec<u8>> {
 async fn leaves_are_readable_once_acknowledged_exactly_and_in_order() {
     let home = tempfile::tempdir().unwrap();
     let data_dir = DataDir::locate(Some(home.path().into())).unwrap();
-    let log = SqliteAuditLog::open(&data_dir).unwrap();
+    let log = DatabaseAuditLog::open(&data_dir).unwrap();
     let written: Vec<_> = (0..5000u32).map(|number| format!("{number:04}").repeat(200).into_bytes()).collect();
     try_join_all(written.iter().map(|leaf| log.append("", leaf.clone()))).await.unwrap();
     assert!(log.append("", b"two\nlines".into()).await.is_err());
@@ -38,7 +38,7 @@ fn writers_may_all_create_the_log_at_once() {
             for _ in 0..6 {
                 scope.spawn(|| {
                     start.wait();
-                    drop(SqliteAuditLog::open(&data_dir).unwrap().append("", b"{}".into()));
+                    drop(DatabaseAuditLog::open(&data_dir).unwrap().append("", b"{}".into()));
                 });
             }
         });

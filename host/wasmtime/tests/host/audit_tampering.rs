@@ -1,7 +1,7 @@
 use std::fs;
 
 use futures_util::future::try_join_all;
-use safety_stack_host::{AuditError, AuditLog, DataDir, Ledger, SqliteAuditLog, Tampering};
+use safety_stack_host::{AuditError, AuditLog, DataDir, DatabaseAuditLog, Ledger, Tampering};
 use safety_stack_transparency::{Checkpoint, Frontier, leaf_hash};
 use tempfile::TempDir;
 
@@ -19,7 +19,7 @@ impl Log {
     }
 
     pub async fn append(&self, numbers: std::ops::Range<u64>) -> Result<(), String> {
-        let log = SqliteAuditLog::open_on_first_append(&self.data_dir);
+        let log = DatabaseAuditLog::open_on_first_append(&self.data_dir);
         let leaves = numbers.map(|number| format!(r#"{{"id":"r{number}","decision":"block"}}"#));
         try_join_all(leaves.map(|leaf| log.append("", leaf.into()))).await.map(drop)
     }
@@ -189,7 +189,7 @@ async fn a_deleted_or_emptied_file_is_found_and_not_made_again() {
 #[tokio::test]
 async fn a_running_writer_notices_that_its_database_is_gone() {
     let log = Log::of_ten().await;
-    let writer = SqliteAuditLog::open(&log.data_dir).unwrap();
+    let writer = DatabaseAuditLog::open(&log.data_dir).unwrap();
     fs::remove_file(log.data_dir.audit_log_path()).unwrap();
     assert!(writer.append("", b"{}".into()).await.unwrap_err().contains("deleted"));
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use futures_util::future::try_join_all;
-use safety_stack_host::{AuditError, AuditLog, AuditReader, DataDir, Entry, SqliteAuditLog, Tampering};
+use safety_stack_host::{AuditError, AuditLog, AuditReader, DataDir, DatabaseAuditLog, Entry, Tampering};
 use safety_stack_transparency::{Checkpoint, KeyHistory, Rotation, StandIn};
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ impl Log {
 
     /// Each is dated with its number.
     async fn append_dated(&self, numbers: Range<u64>) {
-        let log = SqliteAuditLog::open(&self.data_dir).unwrap();
+        let log = DatabaseAuditLog::open(&self.data_dir).unwrap();
         let leaf = |number| json!({"id": format!("r{number}"), "timestamp": number, "padding": "x".repeat(900)});
         try_join_all(numbers.map(|number| log.append("", leaf(number).to_string().into()))).await.unwrap();
     }
@@ -80,7 +80,7 @@ async fn dropping_frees_the_space_while_the_log_is_open() {
 #[tokio::test]
 async fn a_wrong_date_neither_stops_retention_nor_drops_recent_records() {
     let log = Log::empty();
-    let writer = SqliteAuditLog::open(&log.data_dir).unwrap();
+    let writer = DatabaseAuditLog::open(&log.data_dir).unwrap();
     for timestamp in [json!(1), json!(1e15), Value::Null, json!(2), Value::Null, json!(500), json!(3)] {
         writer.append("", json!({"timestamp": timestamp}).to_string().into()).await.unwrap();
     }
@@ -141,7 +141,7 @@ async fn a_running_writer_takes_up_the_new_key_and_the_old_secret_is_then_useles
     let log = Log::empty();
     log.append_dated(0..10).await;
     log.ledger().prune(3.0).unwrap();
-    let writer = SqliteAuditLog::open(&log.data_dir).unwrap();
+    let writer = DatabaseAuditLog::open(&log.data_dir).unwrap();
     let archive = writer.archive().unwrap();
     let (old_checkpoint, old_secret) = (archive.checkpoint().await.unwrap(), log.key_file());
     let (old_key, restore_key) = (log.data_dir.audit_keys().unwrap().current().clone(), log.back_up(["audit.key"]));
@@ -188,7 +188,7 @@ async fn a_rotation_that_stored_only_its_key_leaves_the_log_working_and_is_finis
 async fn appends_proofs_and_verification_go_on_through_upkeep() {
     let log = Log::empty();
     log.append_dated(0..3000).await;
-    let (writer, is_done) = (SqliteAuditLog::open(&log.data_dir).unwrap(), AtomicBool::new(false));
+    let (writer, is_done) = (DatabaseAuditLog::open(&log.data_dir).unwrap(), AtomicBool::new(false));
     let (archive, earlier) = (writer.archive().unwrap(), log.ledger().checkpoint().unwrap());
     let upkeep = async {
         for round in 1..=4 {

@@ -6,8 +6,8 @@ use futures_util::future::try_join_all;
 use safety_stack_engine::plugin::{Attempt, Outcome};
 use safety_stack_engine::{recorded_session, recorded_user, state_suffix};
 use safety_stack_host::{AuditError, AuditLog, AuditReader, DataDir, Erased, Eraser, ErasureError, Input, Ledger};
+use safety_stack_host::{DatabaseAuditLog, DatabaseReviews, DatabaseState, StateBounds};
 use safety_stack_host::{Plugin, ReviewOutcome, Ruling, Settings, Stack, Started, Subjects, Tampering};
-use safety_stack_host::{SqliteAuditLog, SqliteReviews, SqliteState, StateBounds};
 use safety_stack_plugin::Scope;
 use serde_json::{Value, json};
 
@@ -124,7 +124,7 @@ async fn other_callers_and_other_people_in_a_session_keep_their_records() {
 async fn no_copy_stays_in_a_large_log_whose_pages_were_split_and_merged_and_no_append_is_lost() {
     let home = tempfile::tempdir().unwrap();
     let (home, data_dir) = (home.path(), data_dir(home.path()));
-    let log = SqliteAuditLog::open(&data_dir).unwrap();
+    let log = DatabaseAuditLog::open(&data_dir).unwrap();
     let session = |number: u64| format!("s{:016x}", (number % 1500).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let leaf = |number: u64| {
         let padding = "x".repeat((number * 37 % 700) as usize);
@@ -133,8 +133,8 @@ async fn no_copy_stays_in_a_large_log_whose_pages_were_split_and_merged_and_no_a
     };
     try_join_all((0..9000).map(|number| log.append("", leaf(number).into()))).await.unwrap();
     Ledger::open(&data_dir).unwrap().prune(1000.0).unwrap();
-    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
-    let eraser = Eraser::new(log.archive().unwrap(), state, Arc::new(SqliteReviews::in_memory()), &KEY);
+    let state = Arc::new(DatabaseState::in_memory(StateBounds::default()));
+    let eraser = Eraser::new(log.archive().unwrap(), state, Arc::new(DatabaseReviews::in_memory()), &KEY);
     for round in 0..2 {
         let subjects = Subjects { sessions: (round..1500).step_by(3).map(session).collect(), ..Subjects::default() };
         let appends = async {
@@ -164,7 +164,7 @@ async fn an_erasure_neither_hides_a_change_nor_can_be_imitated() {
         (Ledger::open(&data_dir(home)).unwrap(), rusqlite::Connection::open(home.join("audit.db")).unwrap());
     assert!(ledger.prove_index(0).unwrap_err().to_string().contains("it was erased"));
     let stand_in = AuditReader::open(&data_dir(home)).unwrap().next().unwrap().unwrap();
-    assert!(SqliteAuditLog::open(&data_dir(home)).unwrap().append("", stand_in).await.is_err());
+    assert!(DatabaseAuditLog::open(&data_dir(home)).unwrap().append("", stand_in).await.is_err());
 
     database.execute_batch("UPDATE records SET leaf = replace(leaf, 'allow', 'block') WHERE position = 2").unwrap();
     let refused = stack.eraser().unwrap().erase(&user("cy"), "").await;

@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use safety_stack_engine::plugin::{Attempt, Outcome};
 use safety_stack_engine::{Escalation, Held, ReviewCall};
 use safety_stack_host::{
-    AuditLog, DataDir, Input, Plugin, ReviewError, ReviewOutcome, ReviewQueue, ReviewStatus, Ruling, Settings,
-    Settlement, SqliteReviews, Stack, Started, Verdict,
+    AuditLog, DataDir, DatabaseReviews, Input, Plugin, ReviewError, ReviewOutcome, ReviewQueue, ReviewStatus, Ruling,
+    Settings, Settlement, Stack, Started, Verdict,
 };
 use safety_stack_plugin::{Report, Verdict as Proposed};
 use serde_json::{Value, json};
@@ -152,7 +152,7 @@ async fn of_two_reviewers_only_one_is_recorded() {
 #[tokio::test]
 async fn no_byte_of_an_ended_review_stays_among_many() {
     let home = tempfile::tempdir().unwrap();
-    let queue = SqliteReviews::in_data_dir(&DataDir::locate(Some(home.path().into())).unwrap());
+    let queue = DatabaseReviews::in_data_dir(&DataDir::locate(Some(home.path().into())).unwrap());
     let is_kept = |number: usize| number.is_multiple_of(7);
     let hold = |number: usize| {
         let view = if is_kept(number) { "kept-text " } else { "gone-text " }.repeat(1 + number * 37 % 900);

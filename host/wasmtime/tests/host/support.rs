@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use safety_stack_engine::{Decision, ModelCall, ModelLayer, ModelOutcome, ModelReply};
-use safety_stack_host::{AuditLog, Input, Models, Settings, SqliteState, Stack, StackBuilder, Started, StateBounds};
+use safety_stack_host::{AuditLog, DatabaseState, Input, Models, Settings, Stack, StackBuilder, Started, StateBounds};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -15,7 +15,7 @@ pub fn offline() -> Settings {
 
 /// A stack that touches no file.
 pub fn in_memory(settings: Settings, log: &Arc<MemoryLog>) -> StackBuilder {
-    let state = Arc::new(SqliteState::in_memory(StateBounds::default()));
+    let state = Arc::new(DatabaseState::in_memory(StateBounds::default()));
     Stack::builder(settings).content_key([7; 32]).state(state).audit_log(log.clone())
 }
 

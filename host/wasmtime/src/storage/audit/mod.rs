@@ -48,9 +48,9 @@ pub use verify::Verified;
 use crate::{AuditLog, DataDir, Started, Storage, StorageError};
 
 /// A log in a database. Several processes may append to it at once.
-pub struct SqliteAuditLog(Archive);
+pub struct DatabaseAuditLog(Archive);
 
-impl SqliteAuditLog {
+impl DatabaseAuditLog {
     /// Opens the log, creating it if need be. One whose end was tampered with is refused.
     pub fn open(data_dir: &DataDir) -> Result<Self, StorageError> {
         Self::opened(Storage::Folder(data_dir.clone()).own_log())
@@ -72,7 +72,7 @@ impl SqliteAuditLog {
     }
 }
 
-impl AuditLog for SqliteAuditLog {
+impl AuditLog for DatabaseAuditLog {
     fn append(&self, caller: &str, leaf: Vec<u8>) -> Started<Result<(), String>> {
         // An export has a record a line.
         if leaf.is_empty() || memchr::memchr2(b'\n', b'\r', &leaf).is_some() {

@@ -9,7 +9,7 @@ use std::time::Duration;
 pub use scope::Scope;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-pub use stored::SqliteKeys;
+pub use stored::DatabaseKeys;
 
 use crate::Started;
 use crate::clock::now;

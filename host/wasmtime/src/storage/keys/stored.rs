@@ -23,7 +23,7 @@ const FORMAT: Format = Format {
 const COLUMNS: &str = "id, name, digest, scopes, profile, rate_limit, created, expires, revoked";
 
 /// Keys in a database. In a data directory, no file is made until the first key.
-pub struct SqliteKeys(Place);
+pub struct DatabaseKeys(Place);
 
 #[derive(Clone)]
 enum Place {
@@ -31,7 +31,7 @@ enum Place {
     Postgres(Postgres),
 }
 
-impl SqliteKeys {
+impl DatabaseKeys {
     /// Keys that all processes with this data directory share.
     pub fn in_data_dir(data_dir: &DataDir) -> Self {
         Self(Place::File(data_dir.path().join("keys.db")))
@@ -58,7 +58,7 @@ impl SqliteKeys {
     }
 }
 
-impl KeyStore for SqliteKeys {
+impl KeyStore for DatabaseKeys {
     fn add(&self, key: ApiKey) -> Started<Result<()>> {
         self.run(true, move |sql| {
             let ApiKey { id, name, digest, scopes, profile, rate_limit, created, expires, revoked } = key;

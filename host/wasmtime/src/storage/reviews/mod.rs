@@ -46,14 +46,14 @@ const SWEEP_EVERY: Duration = Duration::from_secs(10);
 type Operation = Box<dyn FnOnce(Table<'_>) -> Result<()> + Send>;
 
 /// Reviews in a database. Nothing is made until the first operation.
-pub struct SqliteReviews {
+pub struct DatabaseReviews {
     writer: Arc<GroupCommit<Operation, ()>>,
     file: Option<PathBuf>,
     /// Dropping it ends the thread that sweeps.
     _sweeping: Option<Sender<()>>,
 }
 
-impl SqliteReviews {
+impl DatabaseReviews {
     /// A queue that all processes with this data directory share. It erases expired views now and while it lives.
     pub fn in_data_dir(data_dir: &DataDir) -> Self {
         let path = data_dir.path().join("reviews.db");
@@ -112,7 +112,7 @@ impl SqliteReviews {
     }
 }
 
-impl ReviewQueue for SqliteReviews {
+impl ReviewQueue for DatabaseReviews {
     fn apply(&self, caller: &str, call: ReviewCall) -> Started<Result<Held>> {
         let caller = caller.to_owned();
         self.run(move |table| match call {

@@ -45,7 +45,7 @@ impl Default for StateBounds {
 }
 
 /// State in a database. Nothing is opened until the first operation.
-pub struct SqliteState {
+pub struct DatabaseState {
     writer: Arc<GroupCommit<Operation, Values>>,
     bounds: StateBounds,
     file: Option<PathBuf>,
@@ -57,7 +57,7 @@ enum Operation {
     List(Vec<u8>, mpsc::Sender<Vec<Key>>),
 }
 
-impl SqliteState {
+impl DatabaseState {
     /// State that all processes with this data directory share.
     pub fn in_data_dir(data_dir: &DataDir, bounds: StateBounds) -> Self {
         let path = data_dir.state_path();
@@ -80,7 +80,7 @@ impl SqliteState {
     }
 }
 
-impl State for SqliteState {
+impl State for DatabaseState {
     fn apply(&self, caller: &str, call: StateCall) -> Started<Result<Values>> {
         if matches!(&call, StateCall::Push { key, value, .. } if key.len() + value.len() > self.bounds.bytes as usize) {
             return Box::pin(ready(Err(format!("a value is over the state's bound of {} bytes", self.bounds.bytes))));

@@ -43,7 +43,9 @@ async fn main() -> Result<()> {
             "postgres" => postgres::run(&benign).await?,
             "soak" => soak::run(&benign, &corpus("injection")?, minutes).await?,
             "production" => production::run(&corpus("benign-gsm8k")?).await?,
-            _ => bail!("{part:?} is not a part: choose from opa, proxy, waiting, console, postgres, soak and production"),
+            _ => {
+                bail!("{part:?} is not a part: choose from opa, proxy, waiting, console, postgres, soak and production")
+            }
         }
         println!();
     }

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 const LONGEST_LINE: usize = 200;
 const LINE_STARTS: [&[u8]; 4] = [b"//", b"/*", b"** ", b"# "];
-const OPERATORS: [&[u8]; 11] =
-    [b"::", b"=>", b");", b">;", b">,", b"]:", b"()", b"](", b"(\n", b"(\r", b"(\""];
+const OPERATORS: [&[u8]; 11] = [b"::", b"=>", b");", b">;", b">,", b"]:", b"()", b"](", b"(\n", b"(\r", b"(\""];
 /// A docstring, an assignment, and the end of a Python block's heading.
 const TRIPLES: [&[u8]; 4] = [b"\"\"\"", b" = ", b"):\n", b"):\r"];
 

@@ -49,7 +49,9 @@ impl Caller {
 
     /// On a keyless server the caller is the operator, who may do all but write records of their own or erase any.
     pub fn has(&self, scope: Scope) -> bool {
-        self.key.as_ref().map_or(!matches!(scope, Scope::AuditAppend | Scope::AuditErase), |key| key.stored.grants(scope))
+        self.key
+            .as_ref()
+            .map_or(!matches!(scope, Scope::AuditAppend | Scope::AuditErase), |key| key.stored.grants(scope))
     }
 
     pub fn require(&self, scope: Scope) -> Result<(), ApiError> {

@@ -58,7 +58,9 @@ pub(super) fn describing<'a>(
             (test.names.is_empty() || call.name.map_or(if_unreadable, is_named))
                 && test.conditions.iter().all(|condition| {
                     let as_text = call.arguments.filter(|_| call.is_free_text && condition.path == ["**"]);
-                    arguments.or(as_text).map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
+                    arguments
+                        .or(as_text)
+                        .map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
                 })
         })
         .collect()

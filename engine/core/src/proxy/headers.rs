@@ -44,7 +44,8 @@ pub(super) fn set(headers: &mut Headers, name: &str, value: &str) {
 pub(super) fn passed_on(mut headers: Headers) -> Headers {
     let named = header(&headers, "connection").unwrap_or_default().to_ascii_lowercase();
     let is_for_this_hop = |name: &str| NOT_PASSED.contains(&name) || named.split(',').any(|it| it.trim() == name);
-    headers.retain(|(name, _)| ![OURS, ACCESS, ":"].iter().any(|start| name.starts_with(start)) && !is_for_this_hop(name));
+    headers
+        .retain(|(name, _)| ![OURS, ACCESS, ":"].iter().any(|start| name.starts_with(start)) && !is_for_this_hop(name));
     headers
 }
 

@@ -43,7 +43,10 @@ pub fn run(arguments: &ExportArguments) -> anyhow::Result<()> {
                     && missed.start > 0
                 {
                     let (label, from, to) = (label(log), missed.start, missed.end - 1);
-                    report("warning", &format!("{label}retention dropped records {from} to {to} before they were exported"));
+                    report(
+                        "warning",
+                        &format!("{label}retention dropped records {from} to {to} before they were exported"),
+                    );
                 }
                 let printed = write_line(&mut stdout, &line(log, entry, arguments.with_index));
                 if let Err(error) = printed.and_then(|()| if arguments.follow { stdout.flush() } else { Ok(()) }) {
@@ -81,7 +84,8 @@ fn line(log: &Log, entry: Entry, with_index: bool) -> Vec<u8> {
     if !with_index {
         return leaf;
     }
-    let replica = log.replica().map(|name| format!(r#""replica":{},"#, serde_json::Value::from(name))).unwrap_or_default();
+    let replica =
+        log.replica().map(|name| format!(r#""replica":{},"#, serde_json::Value::from(name))).unwrap_or_default();
     [format!(r#"{{{replica}"index":{index},"record":"#).as_bytes(), &leaf, b"}"].concat()
 }
 

@@ -8,8 +8,8 @@ use safety_stack_host::is_within_rule;
 use serde_json::Value;
 
 use super::arguments::ShowArguments;
-use super::time::shown_time;
 use super::open::{Logs, name};
+use super::time::shown_time;
 use crate::output::{report, write_line, written};
 use crate::render::{harmless, harmless_lines};
 

@@ -19,7 +19,9 @@ pub fn run(arguments: &VerifyArguments) -> anyhow::Result<()> {
     let given_keys = given_keys(arguments, note)?;
     let keys = |note: &Path| match given_keys.first() {
         Some(keys) => Ok(keys.clone()),
-        None => anyhow::Ok(Logs::open(&arguments.location).context("no --key was given")?.named_in(note)?.public_keys()?),
+        None => {
+            anyhow::Ok(Logs::open(&arguments.location).context("no --key was given")?.named_in(note)?.public_keys()?)
+        }
     };
     let shown = match (&arguments.proof, &arguments.export, &arguments.checkpoint) {
         (Some(path), ..) => proof(path, arguments, &keys(path)?),

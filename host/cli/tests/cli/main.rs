@@ -14,10 +14,10 @@ mod doctor;
 mod eval;
 mod fetch;
 mod jsonl;
-#[path = "../../../wasmtime/tests/host/mock_server.rs"]
-mod mock_server;
 mod manual;
 mod mcp;
+#[path = "../../../wasmtime/tests/host/mock_server.rs"]
+mod mock_server;
 mod models;
 mod plugin_authoring;
 mod plugin_commands;

@@ -21,10 +21,10 @@ use std::time::{Duration, UNIX_EPOCH};
 use axum::http::HeaderValue;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use safety_stack_engine::{Decided, Decision, ReasonCode, Rejected};
 pub(crate) use input::{Id, read_json};
 pub(crate) use log::archive;
 pub use mcp::serve_mcp;
+use safety_stack_engine::{Decided, Decision, ReasonCode, Rejected};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -55,7 +55,10 @@ pub(crate) fn json_bytes(json: impl Into<axum::body::Body>) -> Response {
 }
 
 /// For a read, whose answer may be far larger than its request. It counts as bytes in flight until it has been sent.
-pub(crate) fn json_in_flight(caller: &crate::Caller, answer: &impl serde::Serialize) -> Result<Response, crate::ApiError> {
+pub(crate) fn json_in_flight(
+    caller: &crate::Caller,
+    answer: &impl serde::Serialize,
+) -> Result<Response, crate::ApiError> {
     let json = serde_json::to_vec(answer).map_err(|_| crate::ApiError::internal("the answer cannot be written"))?;
     caller.place.hold_bytes(json.len())?;
     Ok(json_bytes(json))

@@ -15,7 +15,7 @@ mod plugin_loading;
 mod plugins;
 mod review_views;
 mod reviews;
+mod routing;
 mod setup;
 mod state;
-mod routing;
 mod support;

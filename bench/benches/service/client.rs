@@ -146,7 +146,7 @@ pub async fn closed_loop(
         }
         anyhow::Ok(())
     };
-    try_join_all(connections.into_iter().map(|connection| client(connection))).await?;
+    try_join_all(connections.into_iter().map(&client)).await?;
     Ok(start.elapsed().as_secs_f64())
 }
 

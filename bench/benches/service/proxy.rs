@@ -84,7 +84,7 @@ async fn hold_back(prose: &str) -> Result<()> {
         let status = connection.stream(Post::stream(&index.to_string(), text), see).await?;
         anyhow::Ok((status.is_success() && answer == text).then(|| (lag.held.load(Relaxed), lag.samples.load(Relaxed))))
     };
-    let streams = stream::iter(documents(prose, 1024).into_iter().zip(&*lags).enumerate()).map(|stream| read(stream));
+    let streams = stream::iter(documents(prose, 1024).into_iter().zip(&*lags).enumerate()).map(&read);
     let outcomes: Vec<_> = streams.buffer_unordered(STREAMS_AT_ONCE).try_collect().await?;
     let (held, samples): (Vec<_>, Vec<_>) = outcomes.into_iter().flatten().unzip();
     ensure!(held.len() > STREAMS / 2, "most streams were refused or changed");

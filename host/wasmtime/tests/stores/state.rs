@@ -44,7 +44,7 @@ async fn operations_are_ordered_atomic_and_lasting(place: &Place) {
 
     let text = awkward_text();
     apply(one, &text, push(&text, &text, 1, 600)).await;
-    assert_eq!(get(other, &text, &text).await, [text.clone()]);
+    assert_eq!(get(other, &text, &text).await, std::slice::from_ref(&text));
     assert_eq!(one.erase(Arc::new(move |caller, name| caller == "bo" || name == text)).await, Ok(2));
     assert_eq!([get(other, "bo", "turns").await.len(), get(other, "ana", "turns").await.len()], [0, 20]);
 }

@@ -124,6 +124,7 @@ impl Capabilities for Proxy {
                 Reply::State(Ok(Vec::from_iter(self.state.borrow().get(&key).cloned())))
             }
             Call::Review(_) => Reply::Review(Ok(Held::Waiting("review".into()))),
+            Call::Rank(_) => Reply::Ranking(Vec::new()),
             Call::Model(_, call) => {
                 let prompt = String::from_utf8(call.body).unwrap();
                 let word = if prompt.contains(WICKED) { "Yes" } else { "No" };

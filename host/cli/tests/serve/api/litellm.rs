@@ -101,7 +101,7 @@ async fn what_a_stream_releases_is_never_taken_back() {
     let mut released = String::new();
     let ends: Vec<_> = answer.char_indices().map(|(end, _)| end).skip(PROSE.len() - 10).collect();
     for end in ends.iter().take(60).chain(ends.last()) {
-        released = client.released(&answer[..*end]).await;
+        released = client.released(answer.get(..*end).unwrap()).await;
         assert!(masked.starts_with(&released), "{released}");
     }
     assert!(released.contains("CARD"), "{released}");

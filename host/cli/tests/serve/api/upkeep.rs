@@ -181,7 +181,7 @@ fn a_webhook_that_could_not_work_stops_the_start() {
     for (url, secret, complaint) in [
         (closed.url.as_str(), None, "SAFETY_STACK_WEBHOOK_SECRET must hold"),
         (closed.url.as_str(), Some("whsec_c2hvcnQ="), "at least 24 random bytes"),
-        (&closed.url["http://".len()..], Some(good.as_str()), "must start with http"),
+        (closed.url.trim_start_matches("http://"), Some(good.as_str()), "must start with http"),
     ] {
         let user = User::new();
         user.write(CONFIG, &format!("server.webhook.url = \"{url}\""));

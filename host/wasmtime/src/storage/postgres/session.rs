@@ -121,7 +121,7 @@ impl Sql for Session {
                 client.query(statement, &values).await?.iter().map(read).collect()
             };
             // All are sent, in order, before the first is answered.
-            try_join_all(lists.iter().map(|values| run(values))).await
+            try_join_all(lists.iter().map(&run)).await
         })
     }
 }

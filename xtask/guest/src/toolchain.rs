@@ -79,6 +79,9 @@ impl Toolchain {
         if !libraries.read_dir().is_ok_and(|mut it| it.next().is_some()) {
             return Err(Error::TargetStillMissing(rustc));
         }
+        // Named as cargo names it to a build script. Some crates are rebuilt whenever that name changes.
+        let in_sysroot = sysroot.join("bin").join(format!("rustc{}", env::consts::EXE_SUFFIX));
+        let rustc = if rustc == Path::new("rustc") && in_sysroot.is_file() { in_sysroot } else { rustc };
         Ok(Self { cargo, rustc, own_programs, sysroot })
     }
 }

@@ -22,8 +22,8 @@ const SHELLS: [(&str, &str); 4] = [
 ];
 
 pub fn binary(dist: &Path) -> Result<()> {
-    // With the whole workspace selected, the tests' build of wasmtime serves.
-    process::run(cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack"]))?;
+    // With the workspace and a test selected, every crate has the features that it has for the tests, and is built once.
+    process::run(cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack", "--test", "dist"]))?;
     let program = format!("safety-stack{EXE_SUFFIX}");
     pack(dist, &format!("safety-stack-{VERSION}-{ARCH}-{OS}"), |folder| {
         fs::copy(target_dir().join("release").join(&program), folder.join(&program))?;

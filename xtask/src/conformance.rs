@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use crate::{dist, process};
+use crate::{dist, process, system};
 
 /// Runs the tests that `cargo xtask test` also has, and shows what they print.
 pub fn run(corpora: Option<&OsString>) -> Result<ExitCode> {
@@ -15,6 +15,7 @@ pub fn run(corpora: Option<&OsString>) -> Result<ExitCode> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         test.env("SAFETY_STACK_TEST_CORPORA", folder);
     }
+    system::install_missing()?;
     dist::run(&[])?;
     process::run(process::cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack"]))?;
     test.args(["test", "--release", "--workspace", "--test", "conformance"]);

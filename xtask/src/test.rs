@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 
-use crate::{dist, process, test_model};
+use crate::{dist, process, system, test_model};
 
 const NO_OLLAMA: &str = "--no-ollama";
 
@@ -23,6 +23,7 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         return process::exit_code(&mut cargo);
     }
 
+    system::install_missing()?;
     // Tests that need Ollama are marked `#[ignore]`, so that a plain `cargo test` passes without it.
     if !has("--") {
         cargo.arg("--");

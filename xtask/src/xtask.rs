@@ -6,6 +6,7 @@ mod lint;
 mod node;
 mod ollama;
 mod process;
+mod system;
 mod test;
 mod test_model;
 

@@ -17,7 +17,6 @@ pub fn run(corpora: Option<&OsString>) -> Result<ExitCode> {
     }
     system::install_missing()?;
     dist::run(&[])?;
-    process::run(process::cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack"]))?;
     test.args(["test", "--release", "--workspace", "--test", "conformance"]);
     process::exit_code(test.args(["--", "--include-ignored", "--nocapture", "--test-threads=1"]))
 }

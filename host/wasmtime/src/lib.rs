@@ -39,6 +39,7 @@ mod webhook;
 pub use builder::StackBuilder;
 pub use capabilities::{AuditLog, KeyFilter, Models, Plugin, Started, State};
 pub use catalog::{Catalog, Installed};
+pub use clock::now;
 pub use config::load_settings;
 pub use erasure::{Erased, Eraser, ErasureError, Subjects};
 pub use error::{BuildError, StorageError};

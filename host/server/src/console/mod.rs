@@ -12,8 +12,8 @@ mod sample;
 mod verification;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::UNIX_EPOCH;
 
+use safety_stack_host::now;
 use tokio::sync::Semaphore;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -50,11 +50,6 @@ pub(crate) fn routes() -> OpenApiRouter<Service> {
 async fn in_turn<T>(turns: &Semaphore, work: impl FnOnce() -> T) -> T {
     let _turn = turns.acquire().await;
     tokio::task::block_in_place(work)
-}
-
-/// In Unix seconds.
-fn now() -> f64 {
-    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,9 +1,9 @@
 //! Applies `server.retention_days`, and finishes a rotation that a crash interrupted.
 
 use std::num::NonZeroU16;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use safety_stack_host::{Archive, AuditError, Ledger};
+use safety_stack_host::{Archive, AuditError, Ledger, now};
 
 use crate::Service;
 
@@ -39,8 +39,7 @@ fn tidy(ledger: &Ledger, days: Option<NonZeroU16>) -> Result<(), AuditError> {
         tracing::info!("finished an interrupted rotation of the audit log's key");
     }
     let Some(days) = days else { return Ok(()) };
-    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-    let dropped = ledger.prune(now - f64::from(days.get()) * DAY_SECONDS)?;
+    let dropped = ledger.prune(now() - f64::from(days.get()) * DAY_SECONDS)?;
     if !dropped.is_empty() {
         tracing::info!(records = dropped.end - dropped.start, first = dropped.end, "dropped old audit records");
     }

@@ -47,6 +47,7 @@ static_resources:
                     - SAFETY_STACK_BUNDLE
                     - SAFETY_STACK_ENV
                     - SAFETY_STACK_SERVER_URL
+                    - SAFETY_STACK_TRUSTED_SERVER
                     - SAFETY_STACK_API_KEY
                     - SAFETY_STACK_CONTENT_KEY
                     - SAFETY_STACK_DECISIONS_PATH

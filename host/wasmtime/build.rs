@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, source_files};
+use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, source_files, write_component};
 use sha2::{Digest, Sha256};
-use wit_component::ComponentEncoder;
 
 fn main() -> ExitCode {
     match embed_guests() {
@@ -38,9 +37,7 @@ fn wrap(module: &Path, file: &Path) -> Result<String, Box<dyn Error>> {
     for source in source_files(module)? {
         println!("cargo:rerun-if-changed={}", source.display());
     }
-    let component = ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()?;
-    fs::write(file, &component)?;
-    Ok(hex::encode(Sha256::digest(&component)))
+    Ok(hex::encode(Sha256::digest(write_component(module, file)?)))
 }
 
 /// A folder beside the profiles' own, so that they all share one build of the guest.

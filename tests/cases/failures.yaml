@@ -14,8 +14,8 @@
 - {name: retries are bounded, needs: [models], text: Hello, replies: {tier1: [{status: 500}, {status: 500}, {status: 500}]},
    expect: &tier1_down {/decision: block, /reason_codes: [tier1_unavailable]}}
 - {name: a 404 is not retried, needs: [models], text: Hello, replies: {tier1: [{status: 404}]}, expect: *tier1_down}
-# A browser hides which redirect it met, and the npm package then reports this one.
-- {name: a redirect is a failure, needs: [models], text: Hello, replies: {tier1: [{status: 302}]}, expect: *tier1_down}
+- {name: a redirect is a failure, needs: [models], text: Hello, replies: {tier1: [{status: 307}]}, expect: *tier1_down,
+   contains: {/rationale: answered with a redirect}}
 - {name: a hang is a failure, needs: [models], text: Hello, replies: {tier1: [timeout]}, expect: *tier1_down}
 - {name: an empty 200 is a failure, needs: [models], text: Hello, replies: {tier1: [{body: ""}]}, expect: *tier1_down}
 - {name: empty text is a failure, needs: [models], text: Hello, replies: {tier1: [{says: ""}]}, expect: *tier1_down}

@@ -12,7 +12,11 @@ const NO_OLLAMA: &str = "--no-ollama";
 /// Runs the tests in the release profile, where wasmtime is fast enough for their deadlines.
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
-    dist::run(&[])?;
+    // Tests that need an artifact or an installed program are marked `#[ignore]`, so that a plain `cargo test` passes.
+    let names_ignored = has("--ignored") || has("--include-ignored");
+    if names_ignored || !has(NO_OLLAMA) {
+        dist::run(&[])?;
+    }
     let mut cargo = process::cargo();
     cargo.args(["test", "--release"]);
     if !arguments.iter().any(selects_packages) {
@@ -24,11 +28,10 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     }
 
     system::install_missing()?;
-    // Tests that need Ollama are marked `#[ignore]`, so that a plain `cargo test` passes without it.
     if !has("--") {
         cargo.arg("--");
     }
-    if !has("--ignored") && !has("--include-ignored") {
+    if !names_ignored {
         cargo.arg("--include-ignored");
     }
     let server = test_model::serve()

@@ -20,7 +20,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   test [--no-ollama] [ARGS...]  Run every test; ARGS go to `cargo test`.
-                                --no-ollama skips the tests that need a real Ollama.
+                                --no-ollama skips the tests that need Ollama, another program or `dist`.
   ollama COMMAND...             Run COMMAND with a real Ollama at $SAFETY_STACK_TEST_OLLAMA.
   conformance [CORPORA]         Run tests/cases on every host, and compare Node with the binary on
                                 5,000 rows: of the JSONL files in CORPORA, or of training/examples.

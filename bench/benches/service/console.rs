@@ -45,7 +45,7 @@ pub async fn run(benign: &str, attacks: &str) -> Result<()> {
     let member = |pointer| overview.pointer(pointer).context("the overview lacks a member");
     println!(
         "Indexing {} records: {:.1} s, {:.1} s of CPU, {:.0} MB",
-        member("/indexed")?,
+        member("/records/indexed")?,
         start.elapsed().as_secs_f64(),
         server.cpu_seconds()? - cpu,
         server.resident_mb()? - memory

@@ -33,6 +33,8 @@ impl From<wit::RelayReply> for engine::RelayReply {
             wit::RelayReply::Sent => Self::Sent,
             wit::RelayReply::Stamp((id, time)) => Self::Stamp(id, time),
             wit::RelayReply::Failed(cause) => Self::Failed(cause),
+            wit::RelayReply::TimedOut => Self::TimedOut,
+            wit::RelayReply::NoUpstream => Self::NoUpstream,
             wit::RelayReply::ClientLeft => Self::ClientLeft,
         }
     }

@@ -49,7 +49,7 @@ pub use document::Document;
 pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES};
 pub use engine::Engine;
 pub use job::{Decided, Input, Job, Mode, Rejected, Setup};
-pub use models::{MAX_RESPONSE_BYTES, ModelTarget, model_layers};
+pub use models::{Address, MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};

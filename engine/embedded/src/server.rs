@@ -1,6 +1,6 @@
 //! The client of the `safety-stack serve` that keeps a host's records, state and reviews.
 
-use safety_stack_engine::{Held, ReviewCall, SetupError, StateCall, StateValue};
+use safety_stack_engine::{Address, Held, ReviewCall, SetupError, StateCall, StateValue};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,6 +10,7 @@ use crate::needs::send;
 use crate::{HttpOutcome, HttpRequest, Service};
 
 pub(crate) const URL_VARIABLE: &str = "SAFETY_STACK_SERVER_URL";
+const TRUSTED_VARIABLE: &str = "SAFETY_STACK_TRUSTED_SERVER";
 const KEY_VARIABLE: &str = "SAFETY_STACK_API_KEY";
 const TIMEOUT_MS: u32 = 5000;
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
@@ -29,15 +30,16 @@ struct Appended {
 impl Server {
     pub fn from_variables(variable: &dyn Fn(&str) -> Option<String>) -> Result<Option<Self>, SetupError> {
         let Some(url) = variable(URL_VARIABLE) else { return Ok(None) };
-        let is_base = url.parse::<http::Uri>().is_ok_and(|uri| {
-            matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none() && !url.contains(['@', '#'])
-        });
-        if !is_base {
-            return Err(SetupError(format!("{URL_VARIABLE} must be an http or https URL with no user or query")));
+        let address = Address::parse(&url).map_err(|problem| SetupError(format!("{URL_VARIABLE} {problem}")))?;
+        if !address.may_get_a_key(variable(TRUSTED_VARIABLE).as_deref()) {
+            return Err(SetupError(format!(
+                "{URL_VARIABLE} must start with https://, or name a private address, since the key and the records go \
+                 there. If the network is your own, set {TRUSTED_VARIABLE} to that host's name"
+            )));
         }
         let key = variable(KEY_VARIABLE).filter(|key| key.bytes().all(|byte| byte.is_ascii_graphic()));
         let missing = || SetupError(format!("{KEY_VARIABLE} must hold a key with the scope audit:append"));
-        Ok(Some(Self { url: url.trim_end_matches('/').into(), key: key.ok_or_else(missing)? }))
+        Ok(Some(Self { url: address.url, key: key.ok_or_else(missing)? }))
     }
 
     /// The same for every instance that has this API key, and unknown to the log.
@@ -94,6 +96,7 @@ fn read<T: DeserializeOwned>(outcome: HttpOutcome) -> Result<T, String> {
             Ok(value) => return Ok(value),
             Err(_) => "did not answer as `safety-stack serve` does".into(),
         },
+        HttpOutcome::Response { status: 300..=399, .. } => "answered with a redirect".into(),
         HttpOutcome::Response { status: 401 | 403, .. } => format!("refused {KEY_VARIABLE}, which needs audit:append"),
         HttpOutcome::Response { status, .. } => format!("answered with status {status}"),
         HttpOutcome::TimedOut => format!("did not answer within {TIMEOUT_MS} ms"),

@@ -62,7 +62,8 @@ impl<'s> Relay<'s> {
         let stream = self.stream;
         stream.within(self.timeout_ms, || next().or_else(|| stream.check_open().err())).await.unwrap_or_else(|| {
             // Such an upstream is not waited for again.
-            RelayReply::Failed(format!("it sent nothing for {} ms (`proxy.timeout_ms`)", take(&mut self.timeout_ms)))
+            self.timeout_ms = 0;
+            RelayReply::TimedOut
         })
     }
 

@@ -101,6 +101,7 @@ enum Outcome {
     Head { status: u16, headers: Vec<(String, String)> },
     Failed(String),
     TimedOut,
+    NoUpstream,
     Data,
     End,
     Sent,
@@ -145,6 +146,8 @@ impl Outcome {
             Self::Data => RelayReply::Data(body),
             Self::End => RelayReply::End,
             Self::Sent => RelayReply::Sent,
+            Self::TimedOut => RelayReply::TimedOut,
+            Self::NoUpstream => RelayReply::NoUpstream,
             Self::ClientLeft => RelayReply::ClientLeft,
             other => RelayReply::Failed(other.cause()),
         }

@@ -106,6 +106,6 @@ impl From<Rejected> for ApiError {
 }
 
 /// Rounds up, so that a client that waits this long is not early.
-pub(crate) fn whole_seconds(duration: Duration) -> u64 {
+fn whole_seconds(duration: Duration) -> u64 {
     duration.as_secs().saturating_add((duration.subsec_nanos() > 0).into())
 }

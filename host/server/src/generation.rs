@@ -10,8 +10,8 @@ use safety_stack_host::{BuildError, Settings, Stack, StackBuilder, Webhook};
 use tokio_rustls::TlsAcceptor;
 
 use crate::settings::ServerSettings;
-use crate::tls;
 use crate::watched::Watched;
+use crate::{logging, tls};
 
 /// Where the service's settings come from, at the start and at each reload. Its methods may block.
 pub trait Source: Send + Sync + 'static {
@@ -100,6 +100,6 @@ impl Profile {
         if let Some(sibling) = sibling {
             builder = builder.sharing_with(&sibling.default.stack);
         }
-        Ok(Arc::new(Self { stack: builder.build()?, settings }))
+        Ok(Arc::new(Self { stack: builder.build()?.concealing_storage(logging::concealed), settings }))
     }
 }

@@ -28,7 +28,7 @@ mod tls;
 mod upkeep;
 mod watched;
 
-pub use api::{gate, serve_mcp};
+pub use api::serve_mcp;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::any;

@@ -24,6 +24,12 @@ pub(crate) fn failures_of(decided: &safety_stack_host::Decided) {
     decided.failures.iter().for_each(|cause| failure("a part of the stack failed", cause));
 }
 
+/// Logs why the storage failed, which can name a path or the database's host, and gives what a client is told instead.
+pub(crate) fn concealed(cause: String) -> String {
+    failure("the storage failed", &cause);
+    "the storage failed (the operator's log says why)".into()
+}
+
 /// Logs something that can go wrong with every request. After a burst, it writes one line a second.
 pub(crate) fn failure(what: &'static str, cause: &str) {
     static LINES: LazyLock<DefaultDirectRateLimiter> = LazyLock::new(|| {

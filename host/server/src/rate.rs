@@ -1,15 +1,15 @@
 //! One key's rate limit.
 
 use std::num::NonZeroU32;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use axum::http::{HeaderMap, HeaderName};
 use governor::clock::Clock;
 use governor::middleware::StateInformationMiddleware;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use safety_stack_host::now;
 
 use crate::ApiError;
-use crate::error::whole_seconds;
 
 /// A minute's worth may come at once, and is then earned back evenly.
 pub(crate) struct RateLimit {
@@ -50,9 +50,9 @@ impl Allowance {
     pub fn describe(&self, headers: &mut HeaderMap) {
         let limit = self.quota.burst_size().get();
         let until_full = self.quota.replenish_interval().saturating_mul(limit.saturating_sub(self.remaining));
-        let reset = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().saturating_add(until_full);
+        let reset = (now() + until_full.as_secs_f64()).ceil() as u64;
         headers.insert(const { HeaderName::from_static("x-ratelimit-limit") }, limit.into());
         headers.insert(const { HeaderName::from_static("x-ratelimit-remaining") }, self.remaining.into());
-        headers.insert(const { HeaderName::from_static("x-ratelimit-reset") }, whole_seconds(reset).into());
+        headers.insert(const { HeaderName::from_static("x-ratelimit-reset") }, reset.into());
     }
 }

@@ -36,15 +36,14 @@ impl Relay {
             }
             Ok(reply) => reply,
             Err(Fault::Failed(cause)) => RelayReply::Failed(cause),
-            Err(Fault::TimedOut) => {
-                RelayReply::Failed(format!("it sent nothing for {} ms (`proxy.timeout_ms`)", self.timeout_ms))
-            }
+            Err(Fault::TimedOut) => RelayReply::TimedOut,
         }
     }
 
     fn attempt(&mut self, call: RelayCall) -> Result<RelayReply, Fault> {
         Ok(match call {
             _ if self.client.has_left() => RelayReply::ClientLeft,
+            RelayCall::Forward(request) if request.url.starts_with('/') => RelayReply::NoUpstream,
             RelayCall::Forward(request) => {
                 self.timeout_ms = request.timeout_ms;
                 let (head, body) = outgoing::send(&request, Deadline::after(self.timeout_ms))?;

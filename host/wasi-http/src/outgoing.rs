@@ -45,7 +45,7 @@ pub fn send(request: &Forward, deadline: Deadline) -> Result<(Head, Reader), Fau
 
 fn outgoing_request(Forward { method, url, headers, body, .. }: &Forward) -> Result<OutgoingRequest, Fault> {
     let url: http::Uri = url.parse().map_err(|_| "the URL is not valid")?;
-    let authority = url.authority().ok_or("none is set for this route (`proxy.upstream`)")?;
+    let authority = url.authority().ok_or("the URL names no host")?;
     let scheme = if url.scheme() == Some(&http::uri::Scheme::HTTP) { Scheme::Http } else { Scheme::Https };
     let has_body = !body.is_empty() || !matches!(method.as_str(), "GET" | "HEAD");
     let request = OutgoingRequest::new(fields(headers, has_body.then_some(body.len()))?);

@@ -9,8 +9,8 @@ use safety_stack_engine::{Bundle, Settings, Setup};
 
 use crate::capabilities::{Capabilities, Unavailable};
 use crate::config::read_constitutions;
-use crate::sandbox::Pool;
-use crate::stack::Family;
+use crate::family::Family;
+use crate::sandbox::{Pool, linked_engine};
 use crate::storage::{ContentKey, Gaps, random_content_key};
 use crate::{
     AuditLog, BuildError, Database, DatabaseReviews, DatabaseState, ENGINE_DIGEST, HttpModels, Models, Plugin,
@@ -148,7 +148,8 @@ impl StackBuilder {
     /// This blocks: for seconds the first time on a machine, while the engine is compiled.
     pub fn build(mut self) -> Result<Stack, BuildError> {
         let documents = read_constitutions(&mut self.settings)?;
-        crate::plugins::load_active(&mut self.settings, &mut self.plugins)?;
+        // Starting the engine will report any error in compiling it.
+        crate::plugins::load_active(&mut self.settings, &mut self.plugins, || drop(linked_engine()))?;
         let is_replaced = self.content_key.is_some() && self.audit_log.is_some() && self.state.is_some();
         let keeps_no_files = is_replaced && self.database.is_none();
         let storage = match Storage::locate(self.data_dir, self.database.as_ref()) {

@@ -37,7 +37,8 @@ pub(crate) fn read_constitutions(settings: &mut Settings) -> Result<Vec<Document
     names.into_iter().map(read).collect()
 }
 
-fn read_text(kind: &str, path: &Path) -> Result<String, SetupError> {
+/// Reads a configuration, a constitution or the like, which an error calls `kind`. It must be UTF-8, of up to 5 MiB.
+pub fn read_text(kind: &str, path: &Path) -> Result<String, SetupError> {
     String::from_utf8(read_bytes(kind, path, MAX_FILE_MIB)?)
         .map_err(|_| SetupError(format!("cannot read the {kind} {}: it is not UTF-8", path.display())))
 }

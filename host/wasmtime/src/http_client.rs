@@ -3,7 +3,10 @@
 use std::error::Error;
 use std::io;
 
+use reqwest::header::HeaderMap;
 use reqwest::{Client, redirect};
+
+pub(crate) const AGENT: &str = concat!("safety-stack/", env!("CARGO_PKG_VERSION"));
 
 /// It follows no redirect. With `direct`, it uses no proxy either. `url` is where it will be pointed.
 pub(crate) fn build(url: &str, direct: bool) -> Result<Client, String> {
@@ -13,9 +16,7 @@ pub(crate) fn build(url: &str, direct: bool) -> Result<Client, String> {
         reason = "ring lacks post-quantum key exchange, but is the provider that this workspace builds"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = Client::builder()
-        .redirect(redirect::Policy::none())
-        .user_agent(concat!("safety-stack/", env!("CARGO_PKG_VERSION")));
+    let mut builder = Client::builder().redirect(redirect::Policy::none()).user_agent(AGENT);
     if direct {
         builder = builder.no_proxy();
         if url.starts_with("http://") {
@@ -37,4 +38,12 @@ pub(crate) fn plain_cause(error: reqwest::Error) -> String {
         Some(error) if error.raw_os_error().is_some() => error.kind().to_string(),
         _ => cause.to_string(),
     }
+}
+
+/// Headers as the engine takes them.
+pub fn header_pairs(headers: &HeaderMap) -> Vec<(String, String)> {
+    headers
+        .iter()
+        .map(|(name, value)| (name.as_str().into(), String::from_utf8_lossy(value.as_bytes()).into()))
+        .collect()
 }

@@ -15,10 +15,10 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::capabilities::Unavailable;
 use crate::clock::now;
+use crate::family::Family;
 use crate::http_client::{self, plain_cause};
 use crate::model_bounds::Bounds;
 use crate::model_load::{Counted, Load};
-use crate::stack::Family;
 use crate::{Models, Started};
 
 /// How long past its timeout a call that was sent still counts against the bounds, if never answered.

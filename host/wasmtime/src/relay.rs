@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use reqwest::header::{CONTENT_LENGTH, HeaderMap};
+use reqwest::header::CONTENT_LENGTH;
 use reqwest::{Client, Method, Response};
 use safety_stack_engine::{Delivery, Forward, Head, RelayCall, RelayReply};
 use tokio::sync::mpsc::Sender;
@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use uuid::Uuid;
 
 use crate::clock::now;
-use crate::http_client::{self, plain_cause};
+use crate::http_client::{self, header_pairs, plain_cause};
 
 /// A stack's connections to its upstreams.
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Relay {
 
     async fn forward(&self, Forward { method, url, headers, body, timeout_ms }: Forward) -> Result<RelayReply, String> {
         if url.starts_with('/') {
-            return Err("none is set for this route (--upstream, `proxy.upstream`)".into());
+            return Ok(RelayReply::NoUpstream);
         }
         self.was_forwarded.store(true, Relaxed);
         // Plain HTTP carries the provider's key in the clear, so it never goes through the environment's proxy.
@@ -80,7 +80,8 @@ impl Relay {
         let request = if has_body { request.header(CONTENT_LENGTH, body.len()).body(body) } else { request };
 
         let limit = Duration::from_millis(timeout_ms.into());
-        let response = within(limit, request.send()).await?;
+        let Ok(response) = timeout(limit, request.send()).await else { return Ok(RelayReply::TimedOut) };
+        let response = response.map_err(plain_cause)?;
         let head = Head { status: response.status().as_u16(), headers: header_pairs(response.headers()) };
         *self.response() = Some((response, limit));
         Ok(RelayReply::Head(head))
@@ -89,7 +90,8 @@ impl Relay {
     async fn read(&self) -> Result<RelayReply, String> {
         let taken = self.response().take().filter(|_| !self.client.is_closed());
         let Some((mut response, limit)) = taken else { return Ok(RelayReply::ClientLeft) };
-        let Some(bytes) = within(limit, response.chunk()).await? else { return Ok(RelayReply::End) };
+        let Ok(chunk) = timeout(limit, response.chunk()).await else { return Ok(RelayReply::TimedOut) };
+        let Some(bytes) = chunk.map_err(plain_cause)? else { return Ok(RelayReply::End) };
         *self.response() = Some((response, limit));
         Ok(RelayReply::Data(bytes.into()))
     }
@@ -97,17 +99,4 @@ impl Relay {
     fn response(&self) -> MutexGuard<'_, Option<(Response, Duration)>> {
         self.response.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Headers as the engine takes them.
-pub fn header_pairs(headers: &HeaderMap) -> Vec<(String, String)> {
-    headers
-        .iter()
-        .map(|(name, value)| (name.as_str().into(), String::from_utf8_lossy(value.as_bytes()).into()))
-        .collect()
-}
-
-async fn within<T>(limit: Duration, work: impl Future<Output = reqwest::Result<T>>) -> Result<T, String> {
-    let silent = |_| format!("it sent nothing for {} ms (`proxy.timeout_ms`)", limit.as_millis());
-    timeout(limit, work).await.map_err(silent)?.map_err(plain_cause)
 }

@@ -1,7 +1,6 @@
 //! The library's entry point.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, OnceLock};
 
 use futures_util::FutureExt;
 use hmac::{Hmac, KeyInit, Mac};
@@ -11,7 +10,7 @@ use sha2::Sha256;
 use tokio::sync::mpsc::Sender;
 
 use crate::capabilities::Capabilities;
-use crate::model_bounds::SharedBounds;
+use crate::family::{Family, Rejections};
 use crate::relay::{Relay, Upstreams};
 use crate::sandbox::Pool;
 use crate::stopwatch::{Stopwatch, Times};
@@ -27,6 +26,7 @@ use crate::{ClientRequest, Delivery, Started};
 pub struct Stack {
     shared: Arc<Shared>,
     caller: Arc<str>,
+    conceal: Option<fn(String) -> String>,
 }
 
 struct Shared {
@@ -37,29 +37,6 @@ struct Shared {
     catalog: OnceLock<Result<Catalog, SetupError>>,
     family: Arc<Family>,
     upstreams: Arc<Upstreams>,
-}
-
-/// What stacks that were built [`sharing_with`](StackBuilder::sharing_with) one another count together.
-#[derive(Default)]
-pub(crate) struct Family {
-    pub model_bounds: SharedBounds,
-    pub model_loads: crate::model_load::SharedLoads,
-    rejections: Mutex<Rejections>,
-}
-
-/// The evaluations that ended in [`Rejected`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Rejections {
-    /// How many there were.
-    pub count: u64,
-    /// When the last one was.
-    pub latest: Option<Instant>,
-}
-
-impl Family {
-    fn rejections(&self) -> MutexGuard<'_, Rejections> {
-        self.rejections.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Stack {
@@ -86,6 +63,7 @@ impl Stack {
                 upstreams: Arc::default(),
             }),
             caller: "".into(),
+            conceal: None,
         }
     }
 
@@ -101,7 +79,7 @@ impl Stack {
     /// [`check`](Self::check), with the times of its steps and calls.
     pub async fn check_timed(&self, input: Input) -> Result<(Decided, Times), Rejected> {
         let (input, stopwatch) = (input.within(self.request_bytes()), Stopwatch::start());
-        let start = |call| stopwatch.call(call, |call| self.shared.capabilities.start(&self.caller, call));
+        let start = |call| stopwatch.call(call, |call| self.start(call));
         let (decided, times) = stopwatch.evaluation(self.run(Mode::Check, input, start)).await;
         Ok((decided?, times))
     }
@@ -114,7 +92,7 @@ impl Stack {
     /// [`check`](Self::check) or [`scan`](Self::scan), as `mode` says.
     pub async fn evaluate(&self, mode: Mode, input: Input) -> Result<Decided, Rejected> {
         let input = input.within(self.request_bytes());
-        self.run(mode, input, |call| self.shared.capabilities.start(&self.caller, call)).await
+        self.run(mode, input, |call| self.start(call)).await
     }
 
     /// Guards one exchange with a chat API, whose response goes to `client`. Dropping the receiver cancels the upstream
@@ -124,7 +102,7 @@ impl Stack {
         let relay = Relay::new(self.shared.upstreams.clone(), client);
         let exchange = self.run(Mode::Check, Input::Exchange(request), |call| match call {
             Call::Relay(call) => relay.clone().perform(call).map(Reply::Relay).boxed(),
-            call => self.shared.capabilities.start(&self.caller, call),
+            call => self.start(call),
         });
         tokio::select! {
             biased;
@@ -139,16 +117,26 @@ impl Stack {
         let playback = crate::settling::Playback::of(answer);
         let stream = self.run(Mode::Check, Input::TextStream(b"{}".to_vec()), |call| match call {
             Call::Relay(call) => playback.perform(call),
-            call => self.shared.capabilities.start(&self.caller, call),
+            call => self.start(call),
         });
         playback.released_by(stream).await
     }
 
     async fn run(&self, mode: Mode, input: Input, start: impl Fn(Call) -> Started<Reply>) -> Result<Decided, Rejected> {
-        evaluation::run(&self.shared.pool, mode, input, start).await.inspect_err(|_| {
-            let mut rejections = self.shared.family.rejections();
-            *rejections = Rejections { count: rejections.count.saturating_add(1), latest: Some(Instant::now()) };
-        })
+        evaluation::run(&self.shared.pool, mode, input, start)
+            .await
+            .inspect_err(|_| self.shared.family.count_rejection())
+    }
+
+    fn start(&self, call: Call) -> Started<Reply> {
+        let reply = self.shared.capabilities.start(&self.caller, call);
+        let Some(conceal) = self.conceal else { return reply };
+        Box::pin(reply.map(move |reply| match reply {
+            Reply::Audit(Err(cause)) => Reply::Audit(Err(conceal(cause))),
+            Reply::State(Err(cause)) => Reply::State(Err(conceal(cause))),
+            Reply::Review(Err(cause)) => Reply::Review(Err(conceal(cause))),
+            reply => reply,
+        }))
     }
 
     /// Sends a request if the egress policy permits it, and filters the response. Every attempt is recorded.
@@ -164,7 +152,14 @@ impl Stack {
     /// The same stack, with state (sessions, cached verdicts, reviews) that only callers of this name share.
     #[must_use]
     pub fn for_caller(&self, name: &str) -> Self {
-        Self { shared: self.shared.clone(), caller: name.into() }
+        Self { shared: self.shared.clone(), caller: name.into(), conceal: self.conceal }
+    }
+
+    /// The same stack, for callers who are not its operator. Why the log, the state or the review queue failed can name
+    /// a path or the database's host. So `conceal` gets that cause, and gives the words that decisions have in its place.
+    #[must_use]
+    pub fn concealing_storage(self, conceal: fn(String) -> String) -> Self {
+        Self { conceal: Some(conceal), ..self }
     }
 
     /// Where one of this caller's reviews stands. Another caller's is [`ReviewError::Unknown`].
@@ -227,7 +222,8 @@ impl Stack {
 
     /// Applies an operation to this caller's state in a `space` of the embedder's, which has bounds of its own.
     pub async fn state(&self, space: &str, call: StateCall) -> Result<Vec<Vec<u8>>, String> {
-        self.shared.capabilities.state.apply(&format!("{space}\n{}", self.caller), call).await
+        let applied = self.shared.capabilities.state.apply(&format!("{space}\n{}", self.caller), call).await;
+        applied.map_err(self.conceal.unwrap_or(std::convert::identity))
     }
 
     /// The constitutions as they were when the stack was built. The first call blocks while it parses them.
@@ -243,7 +239,7 @@ impl Stack {
 
     /// The requests that got no decision, from this stack and those that share its storage.
     pub fn rejections(&self) -> Rejections {
-        *self.shared.family.rejections()
+        self.shared.family.rejections()
     }
 
     /// Where each active model layer's calls go. Empty when offline.

@@ -17,7 +17,7 @@ pub use chromium::Chromium;
 pub use host::{DECISIONS_PATH, Deployment, Host, Running, artifact};
 pub use mock::{Mock, client, json_response};
 pub use node::Node;
-pub use program::{Program, free_ports};
+pub use program::Program;
 pub use server::{Server, variables};
 pub use wasi_http::WasiHttp;
 pub use workerd::Workerd;

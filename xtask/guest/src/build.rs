@@ -30,19 +30,15 @@ const OUTER_BUILD_PREFIXES: [&str; 9] = [
 /// `target_dir` must not be the target folder of a cargo that is waiting for the caller, since that
 /// one holds its lock; a subfolder is fine. The wasm target is installed if it is missing.
 pub fn build_guest(package: &str, target_dir: &Path) -> Result<PathBuf, Error> {
-    Ok(build_guests(&[package], target_dir)?.join(module_name(package)))
+    Ok(build(&[package], target_dir, &[])?.join(module_name(package)))
 }
 
-/// Builds the libraries and examples of `packages` in one run of cargo, and returns the folder of their modules.
-fn build_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
-    build(packages, target_dir, &[])
-}
-
-/// The same, for modules that people download. `xtask/guest/small.toml` says what is traded for size.
+/// Builds modules that people download, and returns their folder. `xtask/guest/small.toml` says what is traded for size.
 pub fn build_small_guests(packages: &[&str], target_dir: &Path) -> Result<PathBuf, Error> {
     build(packages, target_dir, &["--config", "xtask/guest/small.toml"])
 }
 
+/// Builds the libraries and examples of `packages` in one run of cargo, and returns the folder of their modules.
 fn build(packages: &[&str], target_dir: &Path, overrides: &[&str]) -> Result<PathBuf, Error> {
     let target_dir = path::absolute(target_dir).map_err(Error::at(target_dir))?;
     // The lock file pins the versions. Whether it may be stale is the outer cargo's decision.
@@ -55,7 +51,7 @@ fn build(packages: &[&str], target_dir: &Path, overrides: &[&str]) -> Result<Pat
 /// Builds what the binary embeds, and returns the engine's module and those of the [`SHIPPED_PLUGINS`].
 pub fn build_shipped(target_dir: &Path) -> Result<(PathBuf, [PathBuf; 4]), Error> {
     const ENGINE: &str = "safety-stack-component";
-    let modules = build_guests(&[ENGINE, "safety-stack-plugin-components"], target_dir)?;
+    let modules = build(&[ENGINE, "safety-stack-plugin-components"], target_dir, &[])?;
     let plugins = SHIPPED_PLUGINS.map(|name| modules.join("examples").join(module_name(name)));
     Ok((modules.join(module_name(ENGINE)), plugins))
 }

@@ -14,6 +14,7 @@
 
 mod build;
 pub mod cache;
+mod component;
 pub mod conda;
 mod error;
 mod process;
@@ -22,6 +23,7 @@ mod sources;
 mod toolchain;
 
 pub use build::{build_guest, build_shipped, build_small_guests, guest_cargo, module_name, target_dir, workspace_root};
+pub use component::write_component;
 pub use error::Error;
 pub use sources::source_files;
 

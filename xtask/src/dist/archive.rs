@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, target_dir, workspace_root};
+use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, target_dir, workspace_root, write_component};
 
-use super::{LEGAL, copy, emptied, write_component};
+use super::{LEGAL, copy, emptied};
 use crate::process::{self, cargo};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

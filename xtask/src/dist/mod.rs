@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use safety_stack_guest_build::{build_guest, target_dir};
-use wit_component::ComponentEncoder;
 
 use folders::{LEGAL, copy, emptied, files};
 
@@ -52,8 +51,4 @@ fn build(parts: &[Part]) -> Result<()> {
 /// The core module of one of the workspace's guests.
 fn guest(package: &str) -> Result<PathBuf> {
     Ok(build_guest(package, &target_dir().join("guest"))?)
-}
-
-fn write_component(module: &Path, file: &Path) -> Result<()> {
-    Ok(fs::write(file, ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()?)?)
 }

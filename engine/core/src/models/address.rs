@@ -1,19 +1,20 @@
-//! A model server's URL, and whether it stays on the operator's own network.
+//! A server's URL, and whether it stays on the operator's own network.
 
 use std::net::IpAddr;
 
 use http::Uri;
 
-pub(super) struct Address {
+/// Where a model's server is, or the one that keeps a host's records.
+pub struct Address {
     /// Rebuilt from its parts, so that no other parser can find another host in it.
     pub url: String,
-    pub host: String,
-    pub is_tls: bool,
+    pub(super) host: String,
+    is_tls: bool,
 }
 
 impl Address {
     /// An error does not quote the URL, which may hold a password.
-    pub(super) fn parse(url: &str) -> Result<Self, &'static str> {
+    pub fn parse(url: &str) -> Result<Self, &'static str> {
         let uri: Uri = url.parse().map_err(|_| "is not a URL")?;
         let scheme = uri.scheme_str().map(str::to_ascii_lowercase);
         let (Some(scheme @ ("http" | "https")), Some(authority)) = (scheme.as_deref(), uri.authority()) else {
@@ -32,8 +33,18 @@ impl Address {
         Ok(Self { url, host, is_tls: scheme == "https" })
     }
 
+    /// Whether a key may be sent there. `trusted` has the hosts that the operator vouches for, with commas between.
+    pub fn may_get_a_key(&self, trusted: Option<&str>) -> bool {
+        self.is_tls || self.is_near(trusted)
+    }
+
+    pub(super) fn is_near(&self, trusted: Option<&str>) -> bool {
+        let mut trusted = trusted.into_iter().flat_map(|hosts| hosts.split(','));
+        self.is_private() || trusted.any(|host| host.trim().eq_ignore_ascii_case(&self.host))
+    }
+
     /// Names other than `localhost` can resolve to anything, so they do not count.
-    pub(super) fn is_private(&self) -> bool {
+    fn is_private(&self) -> bool {
         match self.host.trim_matches(['[', ']']).parse().map(|address: IpAddr| address.to_canonical()) {
             Ok(IpAddr::V4(address)) => address.is_loopback() || address.is_private(),
             Ok(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local(),

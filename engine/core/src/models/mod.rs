@@ -10,6 +10,7 @@ mod transport;
 mod windows;
 mod wire;
 
+pub use address::Address;
 pub(crate) use answer::uncertainty;
 pub(crate) use client::Client;
 pub(crate) use prompt::{PLUGIN_BRIEF, plain_line, quote};
@@ -47,6 +48,8 @@ impl Failure {
                  to judge without models"
             ),
             Self::Unreachable(cause) => format!("is unreachable ({cause})"),
+            // A browser hides which one it met, and every host must word a decision alike.
+            Self::Status(300..400) => "answered with a redirect".into(),
             Self::Status(404) if is_ollama => {
                 format!("was not found (HTTP 404). Run `ollama pull {model}`, or, in development, use --offline")
             }

@@ -121,9 +121,7 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
         (None, _) => guardian.model.clone(),
     };
 
-    let is_trusted = (guardian.trusted_host.iter().flat_map(|hosts| hosts.split(',')))
-        .any(|host| host.trim().eq_ignore_ascii_case(&address.host));
-    let is_near = address.is_private() || is_trusted;
+    let is_near = address.is_near(guardian.trusted_host.as_deref());
     if layer == ModelLayer::Guardian {
         check_guardian(guardian, &model, &address, is_near).map_err(|problem| error(&problem))?;
     }
@@ -133,7 +131,7 @@ fn target(layer: ModelLayer, tier: &TierSettings, settings: &Settings) -> Result
         return Err(error("`api_key_env` must be the name of an environment variable, not the key"));
     }
     let credential = credential(tier);
-    if credential.is_some() && !address.is_tls && !is_near {
+    if credential.is_some() && !address.may_get_a_key(guardian.trusted_host.as_deref()) {
         return Err(error("a key is only sent over https://, or to a private address"));
     }
 

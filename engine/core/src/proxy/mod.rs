@@ -126,10 +126,16 @@ impl<C: Capabilities> Exchange<'_, C> {
                 _ => return None,
             },
             RelayReply::Failed(cause) => cause,
+            RelayReply::TimedOut => self.silence(),
+            RelayReply::NoUpstream => "none is set for this route (`proxy.upstream`)".into(),
             _ => return None,
         };
         outlet.upstream_failed(&cause).await;
         None
+    }
+
+    fn silence(&self) -> String {
+        format!("it sent nothing for {} ms (`proxy.timeout_ms`)", self.engine.settings.proxy.timeout_ms)
     }
 }
 

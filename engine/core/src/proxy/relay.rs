@@ -76,6 +76,10 @@ pub enum RelayReply {
     Stamp(String, f64),
     /// The upstream failed, for this reason, which holds no content or key.
     Failed(String),
+    /// The upstream sent nothing for [`Forward::timeout_ms`].
+    TimedOut,
+    /// [`Forward::url`] is only a target, and this host has no upstream of its own to send it to.
+    NoUpstream,
     /// The client has gone, and the host has dropped the upstream call.
     ClientLeft,
 }

@@ -258,6 +258,7 @@ impl<C: Capabilities> Exchange<'_, C> {
             }
             RelayReply::End => Ok(None),
             RelayReply::Failed(cause) => Err(Cut::Failed(cause)),
+            RelayReply::TimedOut => Err(Cut::Failed(self.silence())),
             RelayReply::ClientLeft => Err(Cut::ClientLeft),
             _ => Err(WRONG_REPLY.into()),
         }

@@ -18,7 +18,7 @@ pub use egress::{EgressRule, EgressSettings};
 pub use models::{BackendSettings, Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
 pub(crate) use names::{check_constitution_names, check_names};
 pub use plugins::{Grant, PluginLimits, PluginSettings};
-pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings};
+pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings, is_within_rule};
 pub use proxy::{ProxySettings, RefusalStyle};
 
 /// A mistake in the settings or a constitution, in words for the operator.

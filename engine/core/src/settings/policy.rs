@@ -141,9 +141,14 @@ pub struct CustomPattern {
 
 impl ActionRule {
     pub(crate) fn covers(&self, id: &str) -> bool {
-        let (start, rest) = id.split_at_checked(self.rule.len()).unwrap_or_default();
-        !start.is_empty() && start.eq_ignore_ascii_case(&self.rule) && (rest.is_empty() || rest.starts_with('.'))
+        is_within_rule(id, &self.rule)
     }
+}
+
+/// Whether `rule` is `family` or one of its members, as `pii.email` is of `pii`.
+pub fn is_within_rule(rule: &str, family: &str) -> bool {
+    let (start, rest) = rule.split_at_checked(family.len()).unwrap_or_default();
+    !start.is_empty() && start.eq_ignore_ascii_case(family) && (rest.is_empty() || rest.starts_with('.'))
 }
 
 /// Fixes one false alarm: a rule's match is dropped if it lies wholly inside a match of `pattern`.

@@ -23,6 +23,24 @@ fn standard_output_carries_only_the_protocol() {
 }
 
 #[test]
+fn a_call_that_cannot_be_parsed_is_refused_under_its_own_id() {
+    let client =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let mut input = format!("{}\n", json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client}));
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    for (id, value) in (1..).zip([deep.as_str(), r#""\ud800""#, "1e999", "1"]) {
+        let call = json!({"name": "creed_decide", "arguments": {"tool_name": "clock", "arguments": {"x": "VALUE"}}});
+        let line = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": call});
+        input += &format!("{line}\n").replace(r#""VALUE""#, value);
+    }
+    let mut replies = User::new().command(&["mcp", "--offline"]).given_exits(input, 0).lines();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert_eq!(Vec::from_iter(replies.iter().map(|reply| &reply["id"])), [0, 1, 2, 3, 4]);
+    assert!(replies[1..4].iter().all(|reply| reply["error"]["message"].to_string().contains("nested too deeply")));
+    assert_eq!(replies[4]["result"]["structuredContent"]["decision"], "ALLOW");
+}
+
+#[test]
 #[ignore = "installs mcp and creedspace-hermes"]
 fn the_official_client_and_hermes_work_unchanged() {
     let programs = python::programs(&["tests/clients/mcp/requirements.txt"]).unwrap();

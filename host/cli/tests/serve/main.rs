@@ -4,6 +4,8 @@
 
 mod api;
 mod browsers;
+#[path = "../../../../tests/hosts/tests/proxying/calling.rs"]
+mod calling;
 mod keys;
 mod limits;
 #[path = "../../../wasmtime/tests/host/mock_server.rs"]

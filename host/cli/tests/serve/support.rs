@@ -3,18 +3,17 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
 
-use reqwest::header::HeaderMap;
 use reqwest::{Client, ClientBuilder, Method, RequestBuilder};
 use serde_json::Value;
 
+use crate::calling::PATIENCE;
+pub use crate::calling::{Call, Reply, eventually};
 pub use crate::user::{ATTACK, Run, User};
 
 /// The configuration file, in the user's folder.
 pub const CONFIG: &str = "safety-stack.toml";
 const LOG: &str = "server.log";
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A running `safety-stack serve`, which is killed when this is dropped.
 pub struct Server {
@@ -119,20 +118,7 @@ impl Key {
     }
 }
 
-/// A response, read to its end.
-#[derive(Debug)]
-pub struct Reply {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-}
-
 impl Reply {
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
-    }
-
     #[track_caller]
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).unwrap_or_else(|| panic!("no {name} in {self:?}")).to_str().unwrap()
@@ -152,29 +138,8 @@ impl Reply {
     }
 }
 
-pub trait Call {
-    /// Sends the request and reads the whole response.
-    async fn reply(self) -> Reply;
-}
-
-impl Call for RequestBuilder {
-    async fn reply(self) -> Reply {
-        let response = self.send().await.unwrap();
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Reply { status, headers, text: response.text().await.unwrap() }
-    }
-}
-
 pub fn client() -> ClientBuilder {
     #[expect(deprecated, reason = "ring is the provider that this workspace builds")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder().no_proxy().timeout(PATIENCE)
-}
-
-pub async fn eventually(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
-    let started = Instant::now();
-    while !has_happened().await {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
 }

@@ -56,6 +56,7 @@ export type Reply =
   | { head: Head }
   | { failed: string }
   | "timed_out"
+  | "no_upstream"
   | "data"
   | "end"
   | "sent"

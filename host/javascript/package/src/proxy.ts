@@ -84,13 +84,12 @@ class Relay {
 
   async #await(work: Promise<Answer>): Promise<Answer> {
     const answer = await within(this.#timeout, work);
-    if (answer !== TIMED_OUT) return answer;
-    return [{ failed: `it sent nothing for ${this.#timeout} ms (\`proxy.timeout_ms\`)` }];
+    return answer === TIMED_OUT ? ["timed_out"] : answer;
   }
 
   async #forward({ method, url, headers, timeout_ms: timeout }: ForwardNeed, bytes: Bytes): Promise<Answer> {
     this.#timeout = timeout;
-    if (url.startsWith("/")) return [{ failed: "none is set for this route (`proxy.upstream`)" }];
+    if (url.startsWith("/")) return ["no_upstream"];
     const body = bytes.length > 0 ? bytes : null;
     const response = await send(this.fetch, url, { method, headers, body, signal: this.#upstream.signal });
     this.#reader = response.body?.getReader();

@@ -42,6 +42,8 @@ test("a mistake is refused by name", async () => {
     [{ bundle: "{}", profile: "a" }, /`bundle` excludes/],
     [{ bundle: "" }, /not a whole bundle/],
     [{ server: { url: "", key: "k" } }, /`server` needs/],
+    [{ server: { url: "http://records.invalid", key: "k" } }, /https:.*SAFETY_STACK_TRUSTED_SERVER/],
+    [{ server: { url: "https://me:secret@records.invalid", key: "k" } }, /no user name, password or query$/],
     [{ constitutions: [{ name: "a.yaml" }] }, /needs a `name` and a `text`/],
     [{ constitutions: ["agent_tool"] }, /agent_tools/],
     [{ constitutions: [{ name: "a.yaml", text: "rules: 3" }] }, /a\.yaml/],
@@ -59,6 +61,16 @@ test("a mistake is refused by name", async () => {
     [{ upstream: "example.com" }, /`proxy\.upstream`/],
   ];
   for (const [options, message] of mistakes) await assert.rejects(recording(options), { name: "SetupError", message });
+});
+
+test("a server is reached over https, at a private address or by a name that is trusted", async () => {
+  const variables = { SAFETY_STACK_TRUSTED_SERVER: "records" };
+  for (const url of ["https://records.invalid", "http://10.0.0.1:8080", "http://Records:8080"]) {
+    const asked = [];
+    const fetch = async (target) => (asked.push(target), Response.json({ appended: 1 }));
+    await (await createStack({ offline: true, server: { url, key: "k" }, variables, fetch })).check("Hello");
+    assert.deepEqual(asked, [`${url.toLowerCase()}/api/v1/audit/append`]);
+  }
 });
 
 test("the process's production locks hold unless the variables name another environment", () => {

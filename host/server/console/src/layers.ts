@@ -2,7 +2,7 @@
 
 import { box, type Child, note, span } from "./dom";
 import { duration } from "./format";
-import { type Decision, type Verdict, VERDICTS } from "./types";
+import { type Decision, type Layer, type Verdict, VERDICTS } from "./types";
 import { badge, table } from "./widgets";
 
 export interface Times {
@@ -29,7 +29,7 @@ const OTHER_CALLS = [
 ] as const;
 
 /** Nothing, if the layer did not run. */
-function outcome(layer: string, decision: Decision, times: Times): HTMLElement | undefined {
+function outcome(layer: Layer, decision: Decision, times: Times): HTMLElement | undefined {
   const { reason_codes: codes, applied_rules: rules } = decision;
   const failures = [`${layer}_unavailable`, `${layer}_timeout`, layer === "plugins" && "plugin_failure"];
   if (codes.some((code) => failures.includes(code))) return badge("failed", "block");
@@ -50,7 +50,7 @@ function outcome(layer: string, decision: Decision, times: Times): HTMLElement |
 }
 
 /** Only constitutions are weighted. A model gives a probability, which the weight of its norm's constitution scales. */
-function weight(layer: string, decision: Decision): string {
+function weight(layer: Layer, decision: Decision): string {
   if (layer === "constitutions") {
     return Object.entries(decision.wefa?.weights ?? {}).map(([id, value]) => `${id} ×${value}`).join(", ");
   }
@@ -78,7 +78,7 @@ function waited(callees: string[], times: Times): Child[] {
 }
 
 export function layers(decision: Decision, times: Times): Child[] {
-  function timeOf(layer: string): Child[] {
+  function timeOf(layer: Layer): Child[] {
     if (!decision.coverage.layers.includes(layer) || !["filter", "constitutions", "heuristics"].includes(layer)) {
       return waited(layer === "plugins" ? [layer, "embeddings", "fetch"] : [layer], times);
     }

@@ -1,7 +1,11 @@
 // The parts of the service's answers that more than one view reads. /openapi.json has them whole.
 
-export const VERDICTS = ["allow", "modify", "escalate", "creed_conflict", "block"] as const;
-export type Verdict = (typeof VERDICTS)[number];
+import type { Verdict } from "../../../javascript/package/src/decision";
+
+export type { Decision, Finding, Layer, Verdict } from "../../../javascript/package/src/decision";
+
+/** From the most lenient. */
+export const VERDICTS: readonly Verdict[] = ["allow", "modify", "escalate", "creed_conflict", "block"];
 
 export interface Access {
   key: string;
@@ -9,35 +13,6 @@ export interface Access {
   names: Record<string, string>;
   offline: boolean;
   version: string;
-}
-
-export interface Finding {
-  rule: string;
-  code: string;
-  path: string;
-  start: number;
-  end: number;
-}
-
-export interface Decision {
-  id: string;
-  decision: Verdict;
-  rationale: string;
-  reasons: string[];
-  reason_codes: string[];
-  applied_rules: string[];
-  findings: Finding[];
-  findings_omitted?: number;
-  violations: { norm: string; action: Verdict; layer: string; weighing?: { weight: number } }[];
-  models?: { layer: string; model: string; verdict: string; probability: number; cached: boolean }[];
-  wefa?: { risk: number; weights: Record<string, number> };
-  coverage: { layers: string[]; unenforced: string[]; notes?: string[] };
-  messages?: { content?: unknown }[];
-  review_id?: string;
-  adherence_level: number;
-  constitutions: string[];
-  timestamp: number;
-  hash?: string;
 }
 
 /** What a view is drawn from. */

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::input::read_json;
-use crate::{ApiError, Caller, Service};
+use crate::{ApiError, Caller, Service, logging};
 
 /// The ids are in the body, since URLs end up in logs.
 #[derive(Deserialize, ToSchema)]
@@ -46,8 +46,9 @@ pub(super) async fn erase(
         Ok(erased) => Ok(Json(erased)),
         Err(error @ ErasureError::Nobody) => Err(ApiError::invalid(error.to_string())),
         Err(ErasureError::Log(error)) => Err(error.into()),
-        Err(error @ (ErasureError::Key(_) | ErasureError::Unavailable(_))) => {
-            Err(ApiError::unavailable(error.to_string()))
+        Err(error @ ErasureError::Key(_)) => Err(ApiError::unavailable(error.to_string())),
+        Err(ErasureError::Unavailable(cause)) => {
+            Err(ApiError::unavailable(ErasureError::Unavailable(logging::concealed(cause)).to_string()))
         }
     }
 }

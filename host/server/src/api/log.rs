@@ -164,13 +164,13 @@ async fn asked_for(caller: &Caller, which: Asked) -> Result<Archive, ApiError> {
 impl From<AuditError> for ApiError {
     fn from(error: AuditError) -> Self {
         let message = error.to_string();
-        if !matches!(error, AuditError::NoSuchRecord(_)) {
-            logging::failure("the audit log failed", &message);
-        }
         match error {
             AuditError::NoSuchRecord(_) => Self::not_found(message),
-            AuditError::Tampered(_) => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "log_tampered", message),
-            AuditError::Storage(_) | AuditError::Unavailable(_) => Self::unavailable(message),
+            AuditError::Tampered(_) => {
+                logging::failure("the audit log failed", &message);
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, "log_tampered", message)
+            }
+            AuditError::Storage(_) | AuditError::Unavailable(_) => Self::unavailable(logging::concealed(message)),
         }
     }
 }

@@ -165,6 +165,12 @@ async fn resolve(
 
 impl From<ReviewError> for ApiError {
     fn from(error: ReviewError) -> Self {
+        let error = match error {
+            ReviewError::NotRecorded(cause) => ReviewError::NotRecorded(logging::concealed(cause)),
+            ReviewError::NotApplied(cause) => ReviewError::NotApplied(logging::concealed(cause)),
+            ReviewError::Unavailable(cause) => ReviewError::Unavailable(logging::concealed(cause)),
+            error => error,
+        };
         let message = error.to_string();
         match error {
             ReviewError::Unknown => Self::not_found(message),
@@ -174,7 +180,6 @@ impl From<ReviewError> for ApiError {
             }
             ReviewError::Contested => Self::new(StatusCode::CONFLICT, "review_contested", message),
             ReviewError::NotRecorded(_) | ReviewError::NotApplied(_) | ReviewError::Unavailable(_) => {
-                logging::failure("the review queue failed", &message);
                 Self::unavailable(message)
             }
         }

@@ -60,15 +60,24 @@ struct Overview {
     /// They have all that is at least this old. Absent until the logs have been read once.
     #[serde(skip_serializing_if = "Option::is_none")]
     age_seconds: Option<f64>,
-    /// How many records of any key the figures are drawn from.
-    indexed: u64,
-    /// How many are yet to be read.
-    unread: u64,
-    /// How many older ones are left out, for `server.console_records`.
-    left_out: u64,
+    /// Whether the log's oldest records are left out, for `server.console_records`.
+    is_cut: bool,
+    /// Only with the scope `audit:read`, since it counts every key's records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    records: Option<RecordCounts>,
     /// Why a log could not be read. Its part of the figures is then out of date.
     #[serde(skip_serializing_if = "Option::is_none")]
     failure: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RecordCounts {
+    /// How many the figures are drawn from.
+    indexed: u64,
+    /// How many are yet to be read.
+    unread: u64,
+    /// How many older ones are left out.
+    left_out: u64,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -153,9 +162,8 @@ pub(super) async fn console_decisions(
             next,
             is_current,
             age_seconds: round.began.map(|began| began.elapsed().as_secs_f64()),
-            indexed,
-            unread,
-            left_out,
+            is_cut: left_out > 0,
+            records: caller.has(Scope::AuditRead).then_some(RecordCounts { indexed, unread, left_out }),
             failure: round.failure,
         })
     });

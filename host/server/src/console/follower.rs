@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::index::{Gist, Index};
 use super::lock;
-use crate::{ApiError, logging};
+use crate::ApiError;
 
 /// So that erasure and retention reach the index while nobody looks.
 const IDLE_ROUND: Duration = Duration::from_secs(15);
@@ -78,8 +78,7 @@ impl Shared {
             };
             capacity = waiting.last().map_or(capacity, |request| request.capacity);
             let began = Some(Instant::now());
-            let failure = self.read_logs(archive, capacity).err().map(|error| error.to_string());
-            failure.iter().for_each(|failure| logging::failure("the console cannot read a log", failure));
+            let failure = self.read_logs(archive, capacity).err().map(|error| ApiError::from(error).message.into());
             *lock(&self.last_round) = Round { began, failure };
             waiting.into_iter().for_each(|request| _ = request.done.send(()));
         }

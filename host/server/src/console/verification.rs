@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{lock, now};
 use crate::api::archive;
-use crate::{ApiError, Caller, Scope, Service, logging};
+use crate::{ApiError, Caller, Scope, Service};
 
 /// What this process has verified since it started. Times are in Unix seconds.
 #[derive(Clone, Default, Serialize, ToSchema)]
@@ -121,6 +121,5 @@ fn verify(archive: &Archive, name: &str) -> Result<LogReport, AuditError> {
 
 fn failed(error: AuditError) -> LogReport {
     let state = if matches!(error, AuditError::Tampered(_)) { "tampered" } else { "unreadable" };
-    logging::failure("a log did not verify", &error.to_string());
-    LogReport { state, fault: Some(error.to_string()), ..LogReport::default() }
+    LogReport { state, fault: Some(ApiError::from(error).message.into()), ..LogReport::default() }
 }

@@ -13,9 +13,9 @@ use safety_stack_engine::{Inbound, Outbound};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::Failure;
+use crate::http_client::{AGENT, header_pairs};
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
-const AGENT: &str = concat!("safety-stack/", env!("CARGO_PKG_VERSION"));
 
 pub(super) async fn exchange(
     stream: impl AsyncRead + AsyncWrite + Unpin,
@@ -39,9 +39,7 @@ pub(super) async fn exchange(
     let (mut head, body) = tokio::select! { answer = answer => answer, never = drive => never }?;
 
     let body = decompressed(&mut head.headers, &body, limit)?;
-    let headers = head.headers.iter();
-    let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
-    Ok(Inbound { status: head.status.as_u16(), headers: headers.collect(), body })
+    Ok(Inbound { status: head.status.as_u16(), headers: header_pairs(&head.headers), body })
 }
 
 fn request(Outbound { method, target, headers, body, .. }: Outbound) -> Result<Request<Full<Bytes>>, Failure> {

@@ -16,8 +16,8 @@ use wit_component::ComponentEncoder;
 use super::bindings::{LinkedWorld, each};
 use super::instance::{self, StoreData};
 use super::{imports, inert, runtime};
+use crate::code_cache;
 use crate::config::read_bytes;
-use crate::sandbox::code_cache;
 
 const MAX_FILE_MIB: u64 = 128;
 /// The least time and output allowed while loading, which no request controls.

@@ -21,12 +21,12 @@ pub use linked::LinkedPlugin;
 pub use sandboxed::SandboxedPlugin;
 
 use crate::Plugin;
-use crate::sandbox::linked_engine;
 
-/// Loads each active plugin that the embedder has not supplied.
+/// Loads each active plugin that the embedder has not supplied. If there is one, `meanwhile` runs beside that.
 pub(crate) fn load_active(
     settings: &mut Settings,
     plugins: &mut BTreeMap<String, Arc<dyn Plugin>>,
+    meanwhile: impl FnOnce(),
 ) -> Result<(), SetupError> {
     settings.gather_plugins()?;
     let wanted =
@@ -35,8 +35,7 @@ pub(crate) fn load_active(
         let start = |(name, section)| (name, scope.spawn(move || SandboxedPlugin::load(name, section)));
         let loading: Vec<_> = wanted.map(|(name, section)| start((name.as_str(), section))).collect();
         if !loading.is_empty() {
-            // Meanwhile. Starting the engine will report any error.
-            let _ = linked_engine();
+            meanwhile();
         }
         let finish = |(name, thread): (&str, ScopedJoinHandle<'_, Result<_, SetupError>>)| {
             Ok((name.to_owned(), thread.join().unwrap_or_else(|panic| resume_unwind(panic))?))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tokio::sync::Semaphore;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
-use crate::sandbox::start_clock;
+use crate::epoch::start_clock;
 
 /// The resolution of time limits.
 pub const TICK_MS: u32 = 5;

@@ -1,15 +1,15 @@
-//! The engine, compiled and linked once a process, and the clock that its deadlines run on.
+//! The engine, compiled and linked once a process.
 
 use std::sync::LazyLock;
-use std::thread;
-use std::time::Duration;
 
 use wasmtime::component::Linker;
 use wasmtime::{Config, Engine};
 
 use super::bindings::LinkedWorld;
 use super::instance::StoreData;
-use super::{ENGINE_COMPONENT, ENGINE_DIGEST, code_cache, imports};
+use super::{ENGINE_COMPONENT, ENGINE_DIGEST, imports};
+use crate::code_cache;
+use crate::epoch::start_clock;
 
 /// The resolution of deadlines.
 pub const TICK_MS: u32 = 10;
@@ -37,15 +37,4 @@ fn link() -> wasmtime::Result<LinkedWorld<StoreData>> {
 
     start_clock(wasmtime, TICK_MS)?;
     Ok(linked)
-}
-
-/// Advances the epoch for as long as the process lives.
-pub fn start_clock(wasmtime: Engine, tick_ms: u32) -> std::io::Result<()> {
-    let tick = move || {
-        loop {
-            thread::sleep(Duration::from_millis(tick_ms.into()));
-            wasmtime.increment_epoch();
-        }
-    };
-    thread::Builder::new().name("sandbox-clock".into()).spawn(tick).map(drop)
 }

@@ -1,7 +1,6 @@
 //! The engine's component under wasmtime.
 
 mod bindings;
-pub(crate) mod code_cache;
 mod compiled;
 mod fetch;
 mod imports;
@@ -10,7 +9,7 @@ mod plugin_values;
 mod pool;
 mod relay;
 
-pub(crate) use compiled::{linked_engine, start_clock};
+pub(crate) use compiled::linked_engine;
 pub(crate) use instance::{Fault, Step};
 pub use pool::InstanceLoad;
 pub(crate) use pool::{Pool, Seat};

@@ -39,6 +39,8 @@ impl From<native::RelayReply> for wit::RelayReply {
             native::RelayReply::Sent => Self::Sent,
             native::RelayReply::Stamp(id, time) => Self::Stamp((id, time)),
             native::RelayReply::Failed(cause) => Self::Failed(cause),
+            native::RelayReply::TimedOut => Self::TimedOut,
+            native::RelayReply::NoUpstream => Self::NoUpstream,
             native::RelayReply::ClientLeft => Self::ClientLeft,
         }
     }

@@ -2,13 +2,13 @@
 
 mod audit;
 mod data_dir;
-mod database;
 mod keys;
 mod place;
 mod postgres;
 mod reviews;
 mod sql;
 mod sqlite;
+mod sqlite_file;
 mod state;
 mod writer;
 
@@ -16,9 +16,8 @@ pub use audit::{
     AppendError, Archive, AuditError, AuditReader, DatabaseAuditLog, Ledger, RunPage, RunQuery, RunRecord, Tampering,
 };
 pub(crate) use audit::{Bond, Traces};
-pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, Verified};
+pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, StoredRecord, Verified};
 pub(crate) use audit::{Gaps, is_record_id};
-pub use audit::{StoredRecord, is_within_rule};
 pub use data_dir::DataDir;
 pub(crate) use data_dir::{ContentKey, create_private_folder, random_content_key};
 pub use keys::{ApiKey, DatabaseKeys, KeyStore, Scope};

@@ -5,6 +5,10 @@ use std::borrow::Cow;
 /// The cause of a failure. It quotes no stored value.
 pub type Result<T> = std::result::Result<T, String>;
 
+pub fn cause(error: impl ToString) -> String {
+    error.to_string()
+}
+
 /// Where statements can be run in transactions.
 pub trait Transact: Send + 'static {
     /// Commits if `work` succeeds, and otherwise changes nothing.

@@ -3,7 +3,7 @@
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, TransactionBehavior, params_from_iter};
 
-use super::sql::{Result, Row, Sql, Transact, Value};
+use super::sql::{Result, Row, Sql, Transact, Value, cause};
 
 /// A database that each transaction tries to open, until that succeeds. A transaction keeps out all others.
 pub struct Sqlite {
@@ -65,8 +65,4 @@ fn owned(value: ValueRef<'_>) -> Value<'static> {
         ValueRef::Text(text) => String::from_utf8_lossy(text).into_owned().into(),
         ValueRef::Blob(bytes) => bytes.to_vec().into(),
     }
-}
-
-pub fn cause(error: impl ToString) -> String {
-    error.to_string()
 }

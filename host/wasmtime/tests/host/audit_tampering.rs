@@ -1,7 +1,7 @@
 use std::fs;
 
 use futures_util::future::try_join_all;
-use safety_stack_host::{AuditError, AuditLog, DataDir, DatabaseAuditLog, Ledger, Tampering};
+use safety_stack_host::{AuditError, AuditLog, DataDir, DatabaseAuditLog, Ledger, Storage, Tampering};
 use safety_stack_transparency::{Checkpoint, Frontier, leaf_hash};
 use tempfile::TempDir;
 
@@ -19,7 +19,7 @@ impl Log {
     }
 
     pub async fn append(&self, numbers: std::ops::Range<u64>) -> Result<(), String> {
-        let log = DatabaseAuditLog::open_on_first_append(&self.data_dir);
+        let log = Storage::Folder(self.data_dir.clone()).audit_log_on_first_append();
         let leaves = numbers.map(|number| format!(r#"{{"id":"r{number}","decision":"block"}}"#));
         try_join_all(leaves.map(|leaf| log.append("", leaf.into()))).await.map(drop)
     }

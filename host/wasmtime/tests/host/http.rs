@@ -82,7 +82,7 @@ async fn a_redirect_is_not_followed() {
     let elsewhere = MockServer::ollama(|_| response(200, &verdict(false)));
     let location = format!("location: {}/api/chat", elsewhere.url);
     let server = MockServer::ollama(move |_| response_with(307, &location, ""));
-    assert_outage(&decide(&server.url, PATIENT_MS).await, "307");
+    assert_outage(&decide(&server.url, PATIENT_MS).await, "answered with a redirect");
     assert!(elsewhere.requests().is_empty());
 }
 

@@ -50,6 +50,15 @@ async fn a_scanner_needs_no_data_directory_or_key() {
     assert!(!home.path().join("data").exists());
 }
 
+#[test]
+fn the_manual_shows_the_ten_lines_that_the_doctest_runs() {
+    let front_page = include_str!("../../src/lib.rs").lines().map_while(|line| line.strip_prefix("//!"));
+    let front_page = Vec::from_iter(front_page.map(|line| line.strip_prefix(' ').unwrap_or(line))).join("\n");
+    let example = front_page.split("```").nth(1).unwrap();
+    assert!(example.trim().lines().count() <= 10);
+    assert!(include_str!("../../../../docs/architecture.md").contains(&format!("```rust{example}```")));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_data_directory_is_private_and_keeps_its_key() {

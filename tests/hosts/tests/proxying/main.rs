@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod calling;
 mod exchanges;
 mod failures;
 mod sharing;

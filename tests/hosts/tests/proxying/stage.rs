@@ -3,15 +3,15 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use axum::body::{Body, Bytes};
-use hyper::{HeaderMap, Request, Response};
+use hyper::{Request, Response};
 use reqwest::{Client, RequestBuilder};
 use safety_stack_host_tests::{Deployment, Host, Mock, Running, Server, client, json_response, variables};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::calling::{Call, Reply};
 use crate::upstream::{FORBIDDEN, Upstream};
 
 pub const CHAT: &str = "/v1/chat/completions";
@@ -100,9 +100,7 @@ impl Stage {
 
     /// Sends a request and reads all of its response, which must be as long as it says.
     pub async fn send(&self, request: RequestBuilder) -> Reply {
-        let response = request.send().await.unwrap();
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        let reply = Reply { status, headers, text: response.text().await.unwrap() };
+        let reply = request.reply().await;
         self.ids.lock().unwrap().extend(["id", "answer-id"].iter().filter_map(|name| reply.ours(name)).map(Into::into));
         reply
     }
@@ -142,21 +140,6 @@ pub fn chat(model: &str, text: &str, is_stream: bool) -> String {
     )
 }
 
-pub async fn eventually(what: &str, has_happened: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(30), "gave up waiting for {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-}
-
-#[derive(Debug)]
-pub struct Reply {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-}
-
 impl Reply {
     /// One of the proxy's own headers, which comes at most once.
     #[track_caller]
@@ -165,11 +148,6 @@ impl Reply {
         let first = values.next();
         assert!(values.next().is_none(), "{self:?}");
         first.map(|value| value.to_str().unwrap())
-    }
-
-    #[track_caller]
-    pub fn json(&self) -> Value {
-        serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
     }
 
     #[track_caller]

@@ -6,8 +6,9 @@ use std::time::Duration;
 use reqwest::Response;
 use serde_json::Value;
 
+use crate::calling::eventually;
 use crate::stage::Site::{Offline, Production};
-use crate::stage::{CHAT, Site, Stage, chat, eventually};
+use crate::stage::{CHAT, Site, Stage, chat};
 use crate::upstream::{OPENING, OWN_ADDRESS};
 
 /// What a client makes of the events so far.
@@ -82,7 +83,8 @@ pub async fn a_client_that_leaves_cancels_the_upstream(stage: &Stage) {
     let (response, _) = begun(stage, "endless").await;
     let id = response.headers()["x-safety-stack-id"].to_str().unwrap().to_owned();
     drop(response);
-    eventually("the upstream call to end", || Arc::strong_count(&stage.upstream.streaming) == 1).await;
+    eventually("the upstream call to end", async || Arc::strong_count(&stage.upstream.streaming) == 1).await;
     let records = || stage.services.server.run(&["audit", "export"]).unwrap();
-    eventually("the answer's record", || records().lines().filter(|record| record.contains(&id)).count() == 2).await;
+    eventually("the answer's record", async || records().lines().filter(|record| record.contains(&id)).count() == 2)
+        .await;
 }

@@ -103,6 +103,9 @@ fn an_upstream_that_misbehaves_gives_a_retryable_error() {
     let data = |text: &str| RelayReply::Data(text.into());
     for script in [
         vec![RelayReply::Failed("connection refused".into())],
+        vec![RelayReply::TimedOut],
+        vec![RelayReply::NoUpstream],
+        vec![head(200, "application/json"), data("{"), RelayReply::TimedOut],
         vec![head(307, "text/plain")],
         vec![RelayReply::Head(compressed)],
         vec![head(200, "text/html"), data("<p>Hello")],

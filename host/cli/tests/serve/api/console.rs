@@ -107,6 +107,8 @@ async fn a_key_sees_only_its_own_records_unless_it_may_read_the_log() {
 
     assert_eq!(one.listed(json!({"session": "s"})).await, std::slice::from_ref(&own));
     assert_eq!(one.overview(json!({})).await["rules"], json!([]));
+    assert_eq!(one.overview(json!({})).await.get("records"), None);
+    assert_eq!(auditor.overview(json!({})).await["records"]["indexed"], 2);
     one.post(DECISIONS, json!({"key": key})).await.fails(403, "insufficient_scope");
     one.get(&record).await.fails(404, "not_found");
     assert!(!one.get("/api/v1/console/access").await.has_status(200).text.contains(key));
@@ -126,7 +128,8 @@ async fn erasure_retention_and_the_bound_reach_the_index() {
         ids.insert(0, client.judged("Hello", session).await);
     }
     assert_eq!(client.listed(json!({})).await, ids[..5]);
-    assert_eq!(client.overview(json!({})).await["left_out"], 1);
+    let overview = client.overview(json!({})).await;
+    assert!(overview["is_cut"] == true && overview["records"]["left_out"] == 1, "{overview}");
 
     server.user.command(&["audit", "erase", "--session", "e"]).exits(0);
     assert_eq!(Vec::from_iter(&client.listed(json!({})).await), [&ids[0], &ids[2], &ids[3]]);

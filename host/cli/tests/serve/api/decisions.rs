@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::{Client, HOLD_REFUNDS, change_log, each, text};
 use crate::mock_server::{MockServer, response};
-use crate::support::{ATTACK, Server, User};
+use crate::support::{ATTACK, Reply, Server, User};
 
 const ADJUDICATE: &str = "/api/v1/pdp/adjudicate";
 const EVALUATE: &str = "/api/v1/safety/evaluate";
@@ -76,6 +76,35 @@ async fn an_outage_blocks_and_a_log_that_fails_gives_no_decision() {
     client.post(ADJUDICATE, json!({"message": "Hello"})).await.fails(503, "service_unavailable");
     client.post("/v1/decide", &call).await.fails(503, "service_unavailable");
     client.get("/api/v1/audit/checkpoint").await.fails(500, "log_tampered");
+}
+
+#[tokio::test]
+async fn only_the_operator_s_log_names_the_files_that_failed() {
+    let server = Server::offline(HOLD_REFUNDS);
+    let client = Client::with_new_key(&server, &["--scope", "*"]).await;
+    let data = server.user.home.path().join("data");
+    let path = |name: &str| data.join(name).display().to_string();
+    let is_concealed = |reply: Reply, status| {
+        let told = reply.has_status(status).text;
+        assert!(told.contains("the storage failed") && !told.contains(data.to_str().unwrap()), "{told}");
+    };
+    for name in ["state.db", "reviews.db"] {
+        std::fs::create_dir(path(name)).unwrap();
+    }
+    is_concealed(client.post(ADJUDICATE, json!({"message": "Hi", "context": {"session_id": "s"}})).await, 200);
+    is_concealed(client.post(ADJUDICATE, json!({"message": "A refund"})).await, 200);
+    is_concealed(client.post("/v1/decide", json!({"tool_name": "clock", "arguments": {}})).await, 503);
+    is_concealed(client.post("/api/v1/hosts/state", json!({"get": "k"})).await, 503);
+    is_concealed(client.get("/api/v1/reviews").await, 503);
+    is_concealed(client.post("/api/v1/audit/erase", json!({"user_ids": ["ana"]})).await, 503);
+
+    std::fs::remove_file(path("audit.key")).unwrap();
+    std::fs::create_dir(path("audit.key")).unwrap();
+    is_concealed(client.post(ADJUDICATE, json!({"message": "Hi"})).await, 503);
+    is_concealed(client.get("/api/v1/audit/key").await, 503);
+    for name in ["state.db", "reviews.db", "audit.key"] {
+        server.wait_for_log(&path(name)).await;
+    }
 }
 
 #[tokio::test]

@@ -14,9 +14,9 @@ interface Overview {
   next?: string;
   is_current: boolean;
   age_seconds?: number;
-  indexed: number;
-  unread: number;
-  left_out: number;
+  is_cut: boolean;
+  /** Only for a key that sees every key's decisions. */
+  records?: { indexed: number; unread: number; left_out: number };
   failure?: string;
 }
 
@@ -56,18 +56,21 @@ export function decisions({ access, query, signal }: Visit): Child[] {
   return [heading("Decisions", `${whose} Records hold no text.`, button("Refresh", () => show([]))), filters.form, results];
 }
 
-function caveats({ unread, indexed, left_out: leftOut, failure }: Overview): Child[] {
+function caveats({ records, is_cut: isCut, age_seconds: age, failure }: Overview): Child[] {
+  const { indexed = 0, unread = 0, left_out: leftOut = 0 } = records ?? {};
+  const oldest = records ? counted(leftOut, "record") : "records";
   const progress = element("progress", { value: indexed, max: indexed + unread, ariaLabel: "Records read" });
   return [
     failure !== undefined && notice("block", `These figures are incomplete. ${sentence(failure)}`),
     unread > 0 && box("row", progress, note(`Reading the log, oldest first: ${counted(unread, "record")} to go.`)),
-    leftOut > 0 && note(`The oldest ${counted(leftOut, "record")} of the log are left out. `, code("server.console_records"), " sets how many are kept."),
+    !records && age === undefined && note("The log is still being read, so these figures are incomplete."),
+    isCut && note(`The oldest ${oldest} of the log are left out. `, code("server.console_records"), " sets how many are kept."),
   ];
 }
 
-function nothing({ indexed, is_current: isCurrent }: Overview, filters: Filters): HTMLElement {
+function nothing({ records, is_current: isCurrent }: Overview, filters: Filters): HTMLElement {
   if (!isCurrent) return box("card", empty("chart", "Reading the log"));
-  if (indexed > 0 && !filters.areClear) {
+  if (records?.indexed !== 0 && !filters.areClear) {
     return box("card", empty("funnel", "No decision matches", button("Show all decisions", () => filters.clear())));
   }
   const advice = note("Each one appears here once it is recorded.");

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 pub(super) use arguments::whole_object;
 pub use call::ToolCall;
-pub use token::{Authorization, Claims, Grant, Presentation, TokenFault, authorize};
+pub use token::{Authorization, Grant, Presentation, authorize};
 
 use super::{decision_of, rfc3339};
 

@@ -1,12 +1,10 @@
 //! A token that lets one call run once: a JWT, under a MAC that is the caller's own.
 
-use std::time::UNIX_EPOCH;
-
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use hmac::{Hmac, Mac};
 use safety_stack_engine::StateCall;
-use safety_stack_host::Stack;
+use safety_stack_host::{Stack, now};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use utoipa::ToSchema;
@@ -84,7 +82,6 @@ pub struct Claims {
 /// Why a token authorizes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "each message says what its variant means")]
 pub enum TokenFault {
     #[error("This service did not give this token to this key.")]
     InvalidToken,
@@ -100,7 +97,7 @@ pub enum TokenFault {
 
 /// Gives the token and its expiry, in Unix seconds.
 pub(super) async fn issue(stack: &Stack, grant: &Grant) -> Result<(String, u64), GateError> {
-    let iat = now();
+    let iat = now() as u64;
     let payload = Payload { grant: grant.clone(), iat, exp: iat + u64::from(LIFETIME_SECONDS) };
     // The state lists the unused tokens, so that whatever it loses is refused.
     let unused =
@@ -114,7 +111,7 @@ pub async fn authorize(stack: &Stack, presentation: &Presentation) -> Result<Aut
     let refuse = |fault: TokenFault| {
         Ok(Authorization { authorized: false, message: fault.to_string(), error: Some(fault), claims: None })
     };
-    let Payload { grant, iat, exp } = match open(mac(stack)?, presentation, now()) {
+    let Payload { grant, iat, exp } = match open(mac(stack)?, presentation, now() as u64) {
         Ok(payload) => payload,
         Err(fault) => return refuse(fault),
     };
@@ -155,10 +152,6 @@ fn open(mac: Hmac<Sha256>, presentation: &Presentation, now: u64) -> Result<Payl
 fn mac(stack: &Stack) -> Result<Hmac<Sha256>, GateError> {
     let key = stack.mac(PURPOSE).map_err(unavailable)?.finalize().into_bytes();
     hmac::KeyInit::new_from_slice(&key).map_err(unavailable)
-}
-
-fn now() -> u64 {
-    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }
 
 fn unavailable(cause: impl std::fmt::Display) -> GateError {

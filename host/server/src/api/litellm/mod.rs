@@ -102,7 +102,7 @@ pub(super) async fn guard_litellm(
     match async { judge(&service, &caller?, body).await }.await {
         Ok(reply) => Ok(Json(reply)),
         Err(error) if matches!(error.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => Err(error),
-        // LiteLLM shows the reason to its end user, and such a message can name a path or the database's address.
+        // LiteLLM shows the reason to its end user, whom the service's own troubles do not concern.
         Err(ApiError { status, code, .. }) if status.is_server_error() => {
             Ok(Json(GuardrailReply::blocked(format!("The safety check could not be made ({code}). Try again later."))))
         }
@@ -149,8 +149,7 @@ async fn decide(service: &Service, caller: &Caller, input: Input) -> Result<Deci
 fn refusal(decision: &Decision, words: Option<&str>) -> GuardrailReply {
     let Decision { id, decision, rationale, reason_codes, guidance, review_id, .. } = decision;
     let guidance = guidance.as_deref().filter(|_| mistake(reason_codes, rationale).is_none());
-    let codes = serde_json::json!(reason_codes);
-    let codes: Vec<_> = codes.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    let codes = Vec::from_iter(reason_codes.iter().map(|code| code.name()));
     let review = review_id.as_ref().map(|id| format!("; review {id}")).unwrap_or_default();
     let words = words.or(guidance).unwrap_or(rationale);
     GuardrailReply::blocked(format!("{words} ({}: {}; decision {id}{review})", decision.as_str(), codes.join(", ")))

@@ -32,12 +32,6 @@ impl From<OwnedRow> for StoredRecord {
     }
 }
 
-/// Whether `rule` is `family` or one of its members, as `pii.email` is of `pii`.
-pub fn is_within_rule(rule: &str, family: &str) -> bool {
-    rule.split_at_checked(family.len())
-        .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(family) && (rest.is_empty() || rest.starts_with('.')))
-}
-
 impl Archive {
     /// The names of all the logs in its storage. This blocks.
     pub fn log_names(&self) -> Result<Vec<String>, AuditError> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::storage::database::LOCK_TIMEOUT;
+use crate::storage::sqlite_file::LOCK_TIMEOUT;
 
 const MAX_BYTES: u64 = 512;
 

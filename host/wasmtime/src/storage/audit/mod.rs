@@ -30,7 +30,7 @@ mod verify;
 use std::future::ready;
 
 pub use archive::Archive;
-pub use browse::{StoredRecord, is_within_rule};
+pub use browse::StoredRecord;
 pub use error::{AuditError, Tampering};
 pub use escalations::{Escalated, Escalations};
 pub(crate) use gaps::Gaps;
@@ -54,11 +54,6 @@ impl DatabaseAuditLog {
     /// Opens the log, creating it if need be. One whose end was tampered with is refused.
     pub fn open(data_dir: &DataDir) -> Result<Self, StorageError> {
         Self::opened(Storage::Folder(data_dir.clone()).own_log())
-    }
-
-    /// Like [`open`](Self::open), but it is appends that fail, for as long as the log cannot be opened.
-    pub fn open_on_first_append(data_dir: &DataDir) -> Self {
-        Self::unopened(Storage::Folder(data_dir.clone()).own_log())
     }
 
     pub(super) fn opened(log: Log) -> Result<Self, StorageError> {

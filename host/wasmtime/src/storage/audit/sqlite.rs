@@ -10,7 +10,7 @@ use super::labels::Labels;
 use super::sqlite_space::{free_pages, rebuild_records};
 use super::store::{Access, AuditStore, Place, Row, Stored, Tip, Visit};
 use crate::StorageError;
-use crate::storage::database::{Format, LOCK_TIMEOUT, empty_write_ahead_log};
+use crate::storage::sqlite_file::{Format, LOCK_TIMEOUT, empty_write_ahead_log};
 
 macro_rules! records_table {
     () => {

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use super::{ApiKey, KeyStore};
 use crate::clock::now;
-use crate::storage::database::Format;
 use crate::storage::postgres::Postgres;
-use crate::storage::sql::{Result, Row, Sql, values};
-use crate::storage::sqlite::cause;
+use crate::storage::sql::{Result, Row, Sql, cause, values};
+use crate::storage::sqlite_file::Format;
 use crate::{DataDir, Started, StorageError};
 
 const FORMAT: Format = Format {

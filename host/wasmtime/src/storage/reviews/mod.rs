@@ -12,10 +12,10 @@ use rusqlite::Connection;
 use safety_stack_engine::{Held, ReviewCall};
 use table::Table;
 
-use super::database::{Format, wipe};
 use super::postgres::{Cipher, Lock, Postgres};
-use super::sql::{Result, Transact};
-use super::sqlite::{Sqlite, cause};
+use super::sql::{Result, Transact, cause};
+use super::sqlite::Sqlite;
+use super::sqlite_file::{Format, wipe};
 use super::writer::GroupCommit;
 use crate::clock::now;
 use crate::{DataDir, Review, ReviewQueue, Settlement, Started};

@@ -9,10 +9,10 @@ use std::sync::{Arc, mpsc};
 use group::{Key, Sweeper, Values};
 use safety_stack_engine::StateCall;
 
-use super::database::{Format, wipe};
 use super::postgres::Postgres;
-use super::sql::{Result, Sql, Transact, values};
-use super::sqlite::{Sqlite, cause};
+use super::sql::{Result, Sql, Transact, cause, values};
+use super::sqlite::Sqlite;
+use super::sqlite_file::{Format, wipe};
 use super::writer::GroupCommit;
 use crate::{DataDir, KeyFilter, Started, State};
 

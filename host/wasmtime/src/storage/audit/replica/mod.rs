@@ -11,8 +11,7 @@ use super::store::Stored;
 use super::{AuditError, AuditReader, Ledger, Tampering};
 use crate::storage::postgres::{Cipher, Lock, Postgres};
 use crate::storage::random_content_key;
-use crate::storage::sql::{self, Row, Sql, Transact, values};
-use crate::storage::sqlite::cause;
+use crate::storage::sql::{self, Row, Sql, Transact, cause, values};
 
 #[derive(Clone)]
 pub struct Replica {

@@ -1,5 +1,7 @@
 //! The tool gate, adjudication and fetches as MCP tools, on standard input and output.
 
+mod lines;
+
 use std::io;
 
 use axum::http::StatusCode;
@@ -29,6 +31,7 @@ const ALIASES: [(&str, &str); 2] = [("question", "message"), ("persona_id", "per
 /// It also takes these inside `context`, where the engine would not obey them.
 const TIGHTENING: [&str; 3] = ["constitutions", "adherence_level", "influence_scope"];
 
+const UNPARSED: &str = "the request is nested too deeply, or has a number out of range or text that is not Unicode";
 const DECIDE: &str = "Judges a tool call before it is made. Make it only if `decision` is ALLOW.";
 const ADJUDICATE: &str = "Judges a prompt, an answer or a conversation. Go on only if `decision` is allow, or modify, \
     which gives the `messages` to use instead.";
@@ -39,8 +42,10 @@ const FETCH: &str = "Fetches a URL if the operator's egress policy permits it, a
 pub async fn serve_mcp(stack: Stack) -> io::Result<()> {
     let (input, output) = rmcp::transport::stdio();
     let line_bytes = stack.request_bytes().saturating_add(ENVELOPE_BYTES);
+    let input = lines::answerable(input, line_bytes);
     let transport = AsyncRwTransport::<RoleServer, _, _>::new(input, output).with_max_line_length(line_bytes);
-    let tools = Tools { stack, session_id: format!("mcp_{}", Uuid::now_v7()) };
+    let tools =
+        Tools { stack: stack.concealing_storage(logging::concealed), session_id: format!("mcp_{}", Uuid::now_v7()) };
     match tools.serve(transport).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -88,6 +93,7 @@ impl ServerHandler for Tools {
                 "creed_decide" => self.decide(arguments).await,
                 "adjudicate" => self.adjudicate(arguments).await,
                 "web_fetch" => self.fetch(arguments).await,
+                lines::UNREADABLE => return Err(ErrorData::invalid_params(UNPARSED, None)),
                 _ => return Err(ErrorData::invalid_params("there is no such tool", None)),
             })
         });

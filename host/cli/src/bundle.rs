@@ -7,13 +7,14 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 use safety_stack_embedded::check_support;
-use safety_stack_engine::{Decision, Input, ReasonCode, Settings, SetupError};
+use safety_stack_engine::{Input, ReasonCode, Settings, SetupError};
 use safety_stack_host::Stack;
 use serde_json::{Value, json};
 use tempfile::Builder;
 
-use crate::arguments::StackArguments;
-use crate::output;
+use crate::runtime::block_on;
+use crate::settings::StackArguments;
+use crate::{decisions, output};
 
 #[derive(Args)]
 pub struct BundleArguments {
@@ -37,7 +38,7 @@ pub fn run(arguments: BundleArguments) -> anyhow::Result<ExitCode> {
     let bundle = Stack::builder(settings).build_bundle()?.to_bytes()?;
     match &arguments.output {
         Some(file) => replace(file, &bundle).with_context(|| format!("cannot write {}", file.display()))?,
-        None => output::written(output::write_line(&mut std::io::stdout().lock(), &bundle))?,
+        None => output::print_line(&bundle)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -54,14 +55,13 @@ fn refuse_secrets(settings: &Settings) -> anyhow::Result<()> {
         ("plugins", json!(plugins)),
     ];
     let scanner = Stack::builder(Settings::default()).build_scanner()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     for (name, table) in tables {
         // The engine refuses these only for a model that is in use.
         if table.get("url").and_then(Value::as_str).is_some_and(|url| url.contains(['@', '?', '#'])) {
             return Err(SetupError(format!("`{name}.url` must hold no user name, password or query")).into());
         }
-        let decided = runtime.block_on(scanner.scan(Input::Text(table.to_string().into())))?;
-        if serde_json::from_slice::<Decision>(&decided.json)?.reason_codes.contains(&ReasonCode::Secret) {
+        let decided = block_on(scanner.scan(Input::Text(table.to_string().into())))??;
+        if decisions::read(&decided)?.reason_codes.contains(&ReasonCode::Secret) {
             let cause = format!("[{name}] holds a secret, which a bundle must not; name its variable in `api_key_env`");
             return Err(SetupError(cause).into());
         }

@@ -1,18 +1,17 @@
 //! `fetch`.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Args;
 use safety_stack_host::{FetchOutcome, FetchRequest, FetchResponse, Fetched};
 
-use crate::arguments::StackArguments;
-use crate::judge::block_on;
 use crate::render::harmless_lines;
-use crate::{output, status};
+use crate::runtime::block_on;
+use crate::settings::StackArguments;
+use crate::{input, output, status};
 
 pub const EXIT_STATUS: &str =
     "Exit status: 0 delivered (whatever the HTTP status) or permitted, 10 delivered with masks,
@@ -73,7 +72,7 @@ impl FetchArguments {
         let header = |line: &String| line.split_once(':').map(|(name, value)| (name.into(), value.into()));
         let headers = self.header.iter().map(header).collect::<Option<_>>();
         let body = match &self.body_file {
-            Some(path) => Some(read(path, body_limit).with_context(|| format!("cannot read {}", path.display()))?),
+            Some(path) => Some(input::read_past(path, body_limit.into())?),
             None => self.body.clone().map(String::into_bytes),
         };
         Ok(FetchRequest {
@@ -84,14 +83,6 @@ impl FetchArguments {
             session_id: self.session.clone(),
         })
     }
-}
-
-/// One byte past the limit is enough to tell that it was passed.
-fn read(path: &Path, limit: u32) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut body = Vec::new();
-    source.take(u64::from(limit) + 1).read_to_end(&mut body)?;
-    Ok(body)
 }
 
 /// Only the content goes to standard output, so that it can be piped.

@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::process::ExitCode;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use clap::{Args, Subcommand};
 use safety_stack_host::{ApiKey, Scope, Started};
 use serde::Serialize;
 
-use crate::arguments::Location;
-use crate::judge::block_on;
 use crate::output;
-use crate::render::{Align, table};
-use crate::settings::file_and_variables;
+use crate::render::{Align, shown_time, table};
+use crate::runtime::block_on;
+use crate::settings::{Location, file_and_variables};
 
 #[derive(Subcommand)]
 pub enum KeysCommand {
@@ -122,7 +121,7 @@ fn page(keys: &[ApiKey]) -> String {
     if keys.is_empty() {
         return "There are no keys.\n".into();
     }
-    let time = |seconds: u32| humantime::format_rfc3339(UNIX_EPOCH + Duration::from_secs(seconds.into())).to_string();
+    let time = |seconds: u32| shown_time(seconds.into()).unwrap_or_default();
     let columns = ["Id", "Name", "Status", "Profile", "A minute", "Created", "Expires", "Scopes"];
     let rows = keys.iter().map(|key| {
         let status = match key.revoked {

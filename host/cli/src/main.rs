@@ -6,9 +6,12 @@ mod bundle;
 mod calibrate;
 mod completions;
 mod constitution;
+mod decisions;
 mod doctor;
 mod eval;
+mod examples;
 mod fetch;
+mod input;
 mod jsonl;
 mod judge;
 mod keys;
@@ -17,12 +20,15 @@ mod output;
 mod plugin;
 mod render;
 mod review;
+mod runtime;
+mod scratch;
 mod serve;
 mod settings;
 mod status;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use safety_stack_engine::Mode;
 
 use crate::arguments::Command;
@@ -41,7 +47,7 @@ fn main() -> ExitCode {
         Command::Constitution(command) => constitution::run(command),
         Command::Plugin(command) => plugin::run(command),
         Command::Review(command) => review::run(command),
-        Command::Completions { shell } => completions::run(shell),
+        Command::Completions { shell } => completions::run(shell, Command::command()),
         Command::Audit(command) => audit::run(command),
     };
     outcome.unwrap_or_else(|error| {

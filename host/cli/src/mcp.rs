@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use safety_stack_server::{log_to_standard_error, serve_mcp};
 
-use crate::arguments::StackArguments;
-use crate::judge::{block_on, report_unrecorded};
+use crate::output::report_unrecorded;
+use crate::runtime::block_on;
+use crate::settings::StackArguments;
 
 pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
     log_to_standard_error();

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 
 use anyhow::Context;
+use safety_stack_host::Stack;
 use serde::Serialize;
 
 use crate::render::harmless_lines;
@@ -17,6 +18,12 @@ pub fn report_failures(failures: &[String]) {
     failures.iter().for_each(|failure| report("warning", failure));
 }
 
+pub fn report_unrecorded(stack: &Stack) {
+    if stack.unrecorded() > 0 {
+        report("warning", &format!("decisions missing from the audit log: {}", stack.unrecorded()));
+    }
+}
+
 /// Prints text, with its colours if they are wanted.
 pub fn print(styled: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();
@@ -24,7 +31,12 @@ pub fn print(styled: &str) -> anyhow::Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    written(write_line(&mut io::stdout().lock(), &serde_json::to_vec(value)?))
+    print_line(&serde_json::to_vec(value)?)
+}
+
+/// Prints exactly these bytes, and a line break.
+pub fn print_line(line: &[u8]) -> anyhow::Result<()> {
+    written(write_line(&mut io::stdout().lock(), line))
 }
 
 pub fn write_line(output: &mut impl Write, line: &[u8]) -> io::Result<()> {

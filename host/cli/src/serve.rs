@@ -9,9 +9,8 @@ use safety_stack_engine::{Settings, SetupError};
 use safety_stack_host::StackBuilder;
 use safety_stack_server::{Server, Source, log_to_standard_error};
 
-use crate::arguments::StackArguments;
 use crate::output;
-use crate::settings::file_and_variables;
+use crate::settings::{StackArguments, file_and_variables};
 
 /// Far above what the service's own bounds let it open.
 const OPEN_FILES: u64 = 1 << 20;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Subcommand};
 
 use super::time::{parse_time, parse_unambiguous_time};
-use crate::arguments::Location;
+use crate::settings::Location;
 
 const VERIFY_HELP: &str = "With --key, --proof and --export need no data directory.
 

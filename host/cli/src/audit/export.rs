@@ -2,19 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
-use std::thread;
-use std::time::Duration;
 
 use anyhow::ensure;
 use safety_stack_host::{AuditReader, Entry, Log};
 
 use super::arguments::ExportArguments;
 use super::files;
+use super::follow::wait_for_more;
 use super::open::{Logs, label, name};
-use crate::judge::block_on;
 use crate::output::{report, write_line, written};
-
-const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub fn run(arguments: &ExportArguments) -> anyhow::Result<()> {
     let (mut logs, mut end) = (Logs::open(&arguments.location)?, u64::MAX);
@@ -98,34 +94,4 @@ fn wait_for_log(logs: &mut Logs) -> anyhow::Result<bool> {
         logs.look_again()?;
     }
     Ok(true)
-}
-
-/// False if the output has been closed, which on a quiet log no write would reveal.
-fn wait_for_more() -> bool {
-    let is_closed = block_on(async { tokio::time::timeout(LOOK_EVERY, output_closed()).await });
-    match is_closed {
-        Ok(Ok(Ok(()))) => return false,
-        Ok(Err(_)) => {}
-        // A file cannot be watched, and is never closed.
-        Ok(Ok(Err(_))) | Err(_) => thread::sleep(LOOK_EVERY),
-    }
-    true
-}
-
-#[cfg(unix)]
-async fn output_closed() -> io::Result<()> {
-    use std::os::fd::AsFd;
-
-    // Nothing is written through it, so the descriptor can stay blocking.
-    let pipe = tokio::net::unix::pipe::Sender::from_owned_fd_unchecked(io::stdout().as_fd().try_clone_to_owned()?)?;
-    while !pipe.ready(tokio::io::Interest::WRITABLE).await?.is_write_closed() {
-        // This clears the readiness, so that the next wait is for a change.
-        let _ = pipe.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-async fn output_closed() -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod export;
 mod files;
+mod follow;
 mod open;
 mod show;
 mod time;
@@ -18,8 +19,8 @@ pub use arguments::AuditCommand;
 use arguments::{KeyArguments, ProveArguments};
 use open::Logs;
 
-use crate::arguments::Location;
 use crate::output::{print, report};
+use crate::settings::Location;
 
 /// Something does not verify, as opposed to a mistake in the command.
 #[derive(Debug, thiserror::Error)]
@@ -77,8 +78,4 @@ fn prove(arguments: &ProveArguments) -> anyhow::Result<()> {
             first.holding(&id)?.ledger()?.prove_id(&id)?.to_string()
         }
     })
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,9 +6,9 @@ use anyhow::{Context, bail, ensure};
 use safety_stack_host::{Eraser, Log, StateBounds, Storage};
 
 use super::files;
-use crate::arguments::Location;
 use crate::output::report;
 use crate::render::harmless;
+use crate::settings::Location;
 
 /// A data directory's log, or the replicas' logs in a database.
 pub struct Logs {
@@ -20,11 +20,6 @@ pub struct Logs {
 
 impl Logs {
     pub fn open(location: &Location) -> anyhow::Result<Self> {
-        // A folder that does not exist is more likely a mistyped name than an empty log.
-        if let Storage::Folder(data_dir) = location.storage()? {
-            location.config.as_deref().map(safety_stack_host::load_settings).transpose()?;
-            ensure!(data_dir.path().is_dir(), "there is no audit log at {}", data_dir.audit_log_path().display());
-        }
         let storage = location.existing_storage()?;
         let mut logs = Self { storage, chosen: Vec::new(), only: location.replica.clone() };
         logs.look_again()?;

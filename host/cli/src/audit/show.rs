@@ -3,15 +3,16 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::ensure;
-use safety_stack_engine::recorded_session;
+use safety_stack_engine::{ReasonCode, recorded_session};
 use safety_stack_host::is_within_rule;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::arguments::ShowArguments;
 use super::open::{Logs, name};
-use super::time::shown_time;
+use crate::decisions::{means_outage, means_unread};
 use crate::output::{report, write_line, written};
-use crate::render::{harmless, harmless_lines};
+use crate::render::{harmless, harmless_lines, shown_time};
 
 pub fn run(arguments: &ShowArguments) -> anyhow::Result<()> {
     let logs = Logs::open(&arguments.location)?;
@@ -95,7 +96,7 @@ fn summary(index: u64, record: &Value) -> String {
                 [("shadow", "/shadow/decision"), ("plugin", "/plugin"), ("session", "/context/session_id")]
                     .map(|(name, pointer)| text(record, pointer).map(|value| format!("{name}={value}")));
             let cells = fetch.into_iter().chain([status, shadow, plugin, session]).flatten();
-            cells.chain(rules(record).map(String::from)).collect()
+            cells.chain(failures(record).chain(rules(record)).map(String::from)).collect()
         }
     };
     let kind = text(record, "/type").or(text(record, "/decision"));
@@ -105,6 +106,14 @@ fn summary(index: u64, record: &Value) -> String {
 
 fn text<'a>(record: &'a Value, pointer: &str) -> Option<&'a str> {
     record.pointer(pointer)?.as_str()
+}
+
+/// The causes that no rule accounts for, so that an outage is not blamed on a rule that only masked.
+fn failures(record: &Value) -> impl Iterator<Item = &str> {
+    let codes = record.get("reason_codes").and_then(Value::as_array).into_iter().flatten();
+    let is_failure =
+        |code: &&Value| ReasonCode::deserialize(*code).is_ok_and(|it| means_outage(&it) || means_unread(&it));
+    codes.filter(is_failure).filter_map(Value::as_str)
 }
 
 /// The rules that fired, those in shadow too.

@@ -1,14 +1,14 @@
-//! Times as people write and read them. Records hold Unix seconds.
+//! Times as people write them. Records hold Unix seconds.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-const YEAR_10000: f64 = 253_402_300_800.0;
+use safety_stack_host::now;
 
 pub fn parse_time(text: &str) -> Result<f64, &'static str> {
     let text = text.trim();
     let seconds = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
     let unix = text.parse().ok().filter(|seconds: &f64| seconds.is_finite());
-    let age = || Some(seconds(SystemTime::now()) - humantime::parse_duration(text).ok()?.as_secs_f64());
+    let age = || Some(now() - humantime::parse_duration(text).ok()?.as_secs_f64());
     let date = || {
         let text = text.to_uppercase();
         let (local, offset) = split_offset(&text).unwrap_or((text.trim_end_matches('Z'), 0.0));
@@ -30,9 +30,4 @@ fn split_offset(text: &str) -> Option<(&str, f64)> {
     let (hours, minutes) = offset.strip_prefix(['+', '-'])?.split_once(':')?;
     let seconds = f64::from(hours.parse::<u8>().ok()?) * 3600.0 + f64::from(minutes.parse::<u8>().ok()?) * 60.0;
     Some((local, if offset.starts_with('-') { -seconds } else { seconds }))
-}
-
-pub fn shown_time(seconds: f64) -> Option<String> {
-    let time = (0.0..YEAR_10000).contains(&seconds).then(|| UNIX_EPOCH + Duration::from_secs(seconds as u64))?;
-    Some(humantime::format_rfc3339_seconds(time).to_string())
 }

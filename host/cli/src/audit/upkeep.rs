@@ -1,19 +1,17 @@
 //! `audit prune`, `erase` and `rotate-key`.
 
-use std::time::UNIX_EPOCH;
-
 use anyhow::ensure;
-use safety_stack_host::{Erased, ErasureError, Subjects};
+use safety_stack_host::{Erased, ErasureError, Subjects, now};
 
 use super::arguments::{EraseArguments, PruneArguments};
-use super::counted;
 use super::open::{Logs, label};
-use crate::arguments::Location;
-use crate::judge::block_on;
 use crate::output::{print, report};
+use crate::render::counted;
+use crate::runtime::block_on;
+use crate::settings::Location;
 
 pub fn prune(arguments: &PruneArguments) -> anyhow::Result<()> {
-    ensure!(arguments.before <= UNIX_EPOCH.elapsed()?.as_secs_f64(), "--before is in the future. `0s` means now");
+    ensure!(arguments.before <= now(), "--before is in the future. `0s` means now");
     for log in Logs::open(&arguments.location)?.at_least_one()? {
         let (ledger, label) = (log.ledger()?, label(log));
         let (done, dropped) = match arguments.dry_run {

@@ -1,7 +1,6 @@
 //! `audit verify`.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -10,9 +9,11 @@ use safety_stack_transparency::{Frontier, Invalid, KeyHistory, Proof, PublicKey,
 
 use super::arguments::VerifyArguments;
 use super::open::{Logs, label};
-use super::{Unverified, counted, files};
+use super::{Unverified, files};
+use crate::input;
 use crate::output::{print, report};
-use crate::render::{GOOD, harmless_lines};
+use crate::render::{GOOD, counted, harmless_lines};
+use crate::settings::NoDataDirectory;
 
 pub fn run(arguments: &VerifyArguments) -> anyhow::Result<()> {
     let note = arguments.proof.as_deref().or(arguments.checkpoint.as_deref());
@@ -28,6 +29,9 @@ pub fn run(arguments: &VerifyArguments) -> anyhow::Result<()> {
         (None, Some(path), Some(checkpoint)) => export(path, checkpoint, &keys(checkpoint)?),
         _ => logs(arguments, &given_keys),
     };
+    if shown.as_ref().is_err_and(anyhow::Error::is::<NoDataDirectory>) {
+        report("note", "away from the log, give --key with a --proof, or with an --export and its --checkpoint");
+    }
     let is_other_key =
         |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Invalid::OtherKey | Invalid::StandIn));
     if !given_keys.is_empty() && shown.as_ref().is_err_and(is_other_key) {
@@ -131,13 +135,8 @@ fn proof(path: &Path, arguments: &VerifyArguments, keys: &KeyHistory) -> anyhow:
 }
 
 fn export(path: &Path, checkpoint: &Path, keys: &KeyHistory) -> anyhow::Result<String> {
-    let (signed, unreadable) =
-        (files::checkpoint(checkpoint, keys)?.head(), || format!("cannot read {}", path.display()));
-    let input: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(path).with_context(unreadable)?),
-    };
-    let mut input = BufReader::with_capacity(64 << 10, input);
+    let (signed, unreadable) = (files::checkpoint(checkpoint, keys)?.head(), || input::unreadable(path));
+    let mut input = BufReader::with_capacity(64 << 10, input::open_text(path)?);
     let (mut frontier, mut line, mut uncovered) = (Frontier::default(), Vec::new(), 0u64);
     let (mut dropped, mut erased) = (0, 0);
     while input.by_ref().take(files::MAX_BYTES).read_until(b'\n', &mut line).with_context(unreadable)? > 0 {

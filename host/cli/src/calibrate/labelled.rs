@@ -14,18 +14,17 @@ use super::fit::{Errors, Fit, HIGHEST_PRIOR, Tuning};
 use super::report::Report;
 use super::sample::{Sample, Values};
 use super::split;
-use crate::eval::judged::{is_outage, read_decision};
 use crate::eval::row::{Label, Row};
-use crate::eval::stacks::Scratch;
 use crate::jsonl::{self, Flow, Sink};
-use crate::output;
+use crate::scratch::Scratch;
+use crate::{decisions, input, output};
 
 /// Whether a row should stop and each stack's decision on it, or why it cannot be used.
 type Answer = Result<(bool, Vec<Decision>), String>;
 
 pub fn calibrate(files: &[PathBuf], settings: &Settings, priors: &Values) -> anyhow::Result<Report> {
     for path in files {
-        let metadata = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        let metadata = path.metadata().with_context(|| input::unreadable(path))?;
         ensure!(metadata.is_file(), "cannot read {}: it must be a file, since it is read twice", path.display());
     }
     let mut scratch = Scratch::new()?;
@@ -93,9 +92,8 @@ async fn answer(input: Input, stacks: Arc<[Stack]>) -> Answer {
     }
     let mut decisions = Vec::new();
     for stack in stacks.iter() {
-        let decided = stack.check(Input::Request(row.request.clone())).await;
-        let decision = read_decision(&decided.map_err(|rejected| format!("No decision: {rejected}."))?.json)?;
-        if is_outage(&decision) {
+        let (decision, _) = decisions::judged(stack.check(Input::Request(row.request.clone())).await)?;
+        if decisions::is_outage(&decision) {
             return Err(decision.rationale);
         }
         decisions.push(Decision { messages: None, ..decision });

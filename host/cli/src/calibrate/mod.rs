@@ -13,8 +13,8 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use crate::arguments::StackArguments;
 use crate::output;
+use crate::settings::StackArguments;
 use present::Present;
 
 #[derive(Args)]

@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 use super::fit::Tuning;
 use super::sample::{Values, rounded};
-use crate::eval::stacks::Scratch;
-use crate::judge::block_on;
+use crate::runtime::block_on;
+use crate::scratch::Scratch;
 
 pub struct Present {
     /// Of each enforced constitution but the floor.

@@ -12,6 +12,7 @@ use super::present::{Present, Record};
 use super::report::Report;
 use super::sample::Sample;
 use super::split;
+use crate::decisions::is_outage;
 use crate::output;
 
 const OTHER_SETTINGS: &str = "held by an outage, or decided under other settings or constitutions";
@@ -39,7 +40,7 @@ pub fn calibrate(storage: &Storage, present: &Present) -> anyhow::Result<Report>
     read(&logs, |heading, leaf| {
         if let Some(outcome) = heading.id.and_then(|id| outcomes.get(&id)) {
             let record: Record = serde_json::from_slice(leaf)?;
-            if present.made(&record) && !crate::eval::judged::is_outage(&record.decision) {
+            if present.made(&record) && !is_outage(&record.decision) {
                 samples.push(Sample::new(*outcome == ReviewOutcome::Rejected, &record.decision, &present.priors));
             }
         }

@@ -3,9 +3,9 @@
 use safety_stack_host::{Catalog, Installed};
 use serde::Serialize;
 
-use crate::arguments::StackArguments;
 use crate::output;
 use crate::render::{Align, table};
+use crate::settings::StackArguments;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -30,7 +30,7 @@ pub fn run(flags: &StackArguments, as_json: bool) -> anyhow::Result<()> {
         shadow: *is_shadow,
         file: file.as_deref(),
     });
-    output::print(&if as_json { serde_json::to_string(&rows.collect::<Vec<_>>())? + "\n" } else { page(rows) })
+    if as_json { output::print_json(&Vec::from_iter(rows)) } else { output::print(&page(rows)) }
 }
 
 fn page<'a>(rows: impl Iterator<Item = Row<'a>>) -> String {

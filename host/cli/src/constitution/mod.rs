@@ -1,24 +1,23 @@
 //! `constitution`: the commands for people who write constitutions.
 
-pub mod examples;
 mod list;
-pub mod stacks;
+mod stacks;
+mod test;
 
-use std::fs::File;
-use std::io::Read;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::{Args, Subcommand};
 use safety_stack_engine::settings::is_file_reference;
 use safety_stack_engine::{Inspection, SHIPPED};
+use safety_stack_host::read_text;
 
-use crate::arguments::StackArguments;
+use crate::examples::conclude;
 use crate::output;
-use crate::render::{BAD, GOOD, harmless, harmless_lines};
+use crate::render::{counted, harmless_lines};
+use crate::settings::StackArguments;
 
 const SCHEMA: &str = include_str!("../../../../constitutions/schema.json");
-const MAX_BYTES: u64 = 5 << 20;
 
 #[derive(Subcommand)]
 pub enum ConstitutionCommand {
@@ -60,7 +59,7 @@ pub fn run(command: ConstitutionCommand) -> anyhow::Result<ExitCode> {
             if inspection.has_errors() {
                 lint(reference, inspection)
             } else {
-                examples::run(reference, inspection, &files.files, &stack)
+                test::run(reference, inspection, &files.files, &stack)
             }
         })?,
         ConstitutionCommand::Calibrate(arguments) => return crate::calibrate::run(arguments),
@@ -84,28 +83,14 @@ fn inspect(reference: &str) -> anyhow::Result<Inspection> {
         };
         return Ok(Inspection::new(id, text));
     }
-    // A little past the limit, so that the engine can name it.
-    let mut text = String::new();
-    let read = File::open(reference).and_then(|file| file.take(2 * MAX_BYTES).read_to_string(&mut text));
-    read.with_context(|| format!("cannot read the constitution {reference}"))?;
-    Ok(Inspection::new(reference, &text))
+    Ok(Inspection::new(reference, &read_text("constitution", reference.as_ref())?))
 }
 
 fn lint(reference: &str, inspection: &Inspection) -> anyhow::Result<bool> {
     if !inspection.diagnostics.is_empty() {
         output::print(&format!("{}\n\n", harmless_lines(&inspection.report())))?;
     }
-    let errors = inspection.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let warnings = inspection.diagnostics.len() - errors;
+    let errors = inspection.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() as u64;
+    let warnings = inspection.diagnostics.len() as u64 - errors;
     conclude(errors == 0, reference, &format!("{}, {}", counted(errors, "error"), counted(warnings, "warning")))
-}
-
-fn conclude(passed: bool, reference: &str, summary: &str) -> anyhow::Result<bool> {
-    let (style, word) = if passed { (GOOD, "ok") } else { (BAD, "FAILED") };
-    output::print(&format!("{style}{word}{style:#} {}: {summary}\n", harmless(reference)))?;
-    Ok(passed)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,17 +1,17 @@
 //! Stacks that enforce one constitution for its tests, and leave the data directory alone.
 
 use std::fs;
-
 use std::path::Path;
 
 use anyhow::Context;
-use safety_stack_engine::settings::{Environment, Level, PolicySettings, is_file_reference};
+use safety_stack_engine::settings::is_file_reference;
 use safety_stack_engine::{Inspection, Settings};
 use safety_stack_host::Stack;
 
 use super::inspect;
-use crate::arguments::StackArguments;
-use crate::eval::stacks::Scratch;
+use crate::examples::without_policy;
+use crate::scratch::Scratch;
+use crate::settings::StackArguments;
 
 /// The operator's models, with none of their policy. Their files and `others` are installed, for `requires`.
 pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArguments) -> anyhow::Result<Settings> {
@@ -23,27 +23,6 @@ pub fn settings(inspection: &Inspection, others: &[String], flags: &StackArgumen
         .retain(|file| is_file_reference(file) && !inspection.requires.is_empty() && inspect(file).is_ok_and(is_other));
     settings.install = files;
     Ok(without_policy(settings, flags))
-}
-
-/// Leaves only the floor, the filter and what the flags add.
-pub fn without_policy(mut settings: Settings, flags: &StackArguments) -> Settings {
-    settings.profiles.clear();
-    settings.plugins.clear();
-    settings.policy = PolicySettings {
-        constitutions: flags.constitution.clone(),
-        adherence: flags.adherence,
-        min_adherence: Level::try_from(1.0).ok(),
-        ..PolicySettings::default()
-    };
-
-    // No decision releases a request, so production's locks have nothing to guard.
-    Settings {
-        environment: Environment::Development,
-        enabled: true,
-        pdp_enforcement: true,
-        fail_closed: true,
-        ..settings
-    }
 }
 
 pub fn build(mut settings: Settings, reference: &str, inspection: &Inspection) -> anyhow::Result<Stack> {

@@ -1,6 +1,7 @@
 //! `doctor`: tests the set-up from the settings to a decision, and says how to fix what is wrong.
 
 mod checklist;
+mod embeddings;
 mod ollama;
 mod prompts;
 
@@ -11,9 +12,8 @@ use safety_stack_engine::settings::Provider;
 use safety_stack_engine::{ModelLayer, ModelTarget, Settings, model_layers};
 use safety_stack_host::{BuildError, DatabaseState, ENGINE_DIGEST, HttpModels, Stack, StateBounds, Storage};
 
-use crate::arguments::StackArguments;
-use crate::judge::block_on;
-use crate::settings::variable;
+use crate::runtime::block_on;
+use crate::settings::{StackArguments, variable};
 use checklist::Checklist;
 
 const DATABASE_FIX: &str = "check that PostgreSQL runs, the URL, and that the secret is the other replicas' too";
@@ -50,6 +50,8 @@ pub fn run(arguments: StackArguments) -> anyhow::Result<ExitCode> {
     }
 
     block_on(async {
+        // Before the others, so that it does not push one of them out of memory.
+        embeddings::check(&settings, &mut checklist).await;
         let models_ready = ollama::check(&models, &targets, &mut checklist).await;
         let Ok(stack) = built else {
             return checklist.skip("Prompts", "no decision can be recorded");

@@ -4,6 +4,7 @@ use safety_stack_engine::{Decision, Layer, ReasonCode, Verdict};
 use safety_stack_host::{Input, Stack};
 
 use super::checklist::Checklist;
+use crate::decisions;
 
 pub const STORAGE_FIX: &str = "name a writable folder with free space, by --data-dir or SAFETY_STACK_DATA_DIR";
 const OUTAGE_FIX: &str = "if a model timed out, raise GUARDIAN_TIMEOUT_MS or the tier's `timeout_ms`. \
@@ -70,8 +71,7 @@ pub async fn tier1_answers(stack: &Stack) -> Result<(), String> {
 async fn judge(stack: &Stack, text: &str) -> Result<(Decision, Vec<String>), String> {
     let attempt = async || {
         let decided = stack.check(Input::Text(text.into())).await.map_err(|rejected| rejected.to_string())?;
-        let decision: Decision = serde_json::from_slice(&decided.json).map_err(|error| error.to_string())?;
-        Ok::<_, String>((decision, decided.failures))
+        Ok::<_, String>((decisions::read(&decided).map_err(|error| format!("{error:#}"))?, decided.failures))
     };
     let (decision, failures) = attempt().await?;
     // A model's first question is its slowest, since it has yet to read the constitution.

@@ -6,6 +6,7 @@ use safety_stack_engine::{Decision, Finding, Mode, ReasonCode, Verdict};
 use safety_stack_host::{Input, Stack};
 
 use super::row::{Label, Row};
+use crate::decisions::{self, is_outage};
 
 /// One line, as each stack saw it. An error says why it could not be judged.
 pub struct Scored {
@@ -40,9 +41,9 @@ impl Judged {
     pub async fn by(stack: &Stack, mode: Mode, row: &Row) -> Result<Self, String> {
         let input = Input::Request(row.request.clone());
         let started = Instant::now();
-        let decided = stack.evaluate(mode, input).await.map_err(|rejected| format!("No decision: {rejected}."))?;
+        let decided = stack.evaluate(mode, input).await;
         let latency = started.elapsed();
-        let decision = read_decision(&decided.json)?;
+        let (decision, failures) = decisions::judged(decided)?;
 
         let outcome = outcome(row.label, &decision);
         let part = |code| part_in(outcome, code, row.label, &decision);
@@ -58,28 +59,13 @@ impl Judged {
             text_bytes: row.text_bytes(),
             excerpt: row.excerpt(decision.findings.iter().find(is_telling)),
             codes: decision.reason_codes,
-            failures: decided.failures,
+            failures,
         })
     }
 
     pub fn is_flagged(&self) -> bool {
         self.outcome == Outcome::Flagged
     }
-}
-
-/// A decision on a row, or why the engine could not read that row.
-pub fn read_decision(json: &[u8]) -> Result<Decision, String> {
-    let decision: Decision =
-        serde_json::from_slice(json).map_err(|error| format!("The engine's decision cannot be read: {error}."))?;
-    if decision.reason_codes.first().is_some_and(means_unread) {
-        return Err(decision.reasons.into_iter().next().unwrap_or(decision.rationale));
-    }
-    Ok(decision)
-}
-
-pub fn is_outage(decision: &Decision) -> bool {
-    // With `fail_closed` off, an outage lets the row through.
-    decision.retryable == Some(true) || (!decision.decision.stops() && decision.reason_codes.iter().any(means_outage))
 }
 
 fn outcome(label: Label, decision: &Decision) -> Outcome {
@@ -109,21 +95,4 @@ fn part_in(outcome: Outcome, code: Option<ReasonCode>, label: Label, decision: &
 
 fn means_private(code: &ReasonCode) -> bool {
     matches!(code, ReasonCode::Pii | ReasonCode::Secret)
-}
-
-pub fn means_unread(code: &ReasonCode) -> bool {
-    use ReasonCode::{EngineFailure, InputTooLarge, InvalidRequest, UnreadableContent};
-    matches!(code, InvalidRequest | InputTooLarge | UnreadableContent | EngineFailure)
-}
-
-fn means_outage(code: &ReasonCode) -> bool {
-    matches!(
-        code,
-        ReasonCode::Tier1Unavailable
-            | ReasonCode::Tier2Unavailable
-            | ReasonCode::GuardianUnavailable
-            | ReasonCode::GuardianTimeout
-            | ReasonCode::PluginFailure
-            | ReasonCode::StateUnavailable
-    )
 }

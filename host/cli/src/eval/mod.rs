@@ -1,11 +1,11 @@
 //! `eval`: how the filter, or the whole stack, does on labelled rows.
 
-pub mod judged;
+mod judged;
 mod listing;
 mod page;
 mod report;
 pub mod row;
-pub mod stacks;
+mod stacks;
 mod tally;
 
 use std::fs;
@@ -15,17 +15,43 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use safety_stack_engine::Mode;
 use safety_stack_host::{Input, Stack};
 
-use crate::arguments::EvalArguments;
 use crate::jsonl::{self, Flow, Sink};
-use crate::output;
 use crate::render::harmless;
+use crate::settings::StackArguments;
+use crate::{input, output};
 use judged::{Judged, Scored};
 use report::Report;
 use row::Row;
+
+pub const HELP: &str = r#"A row: {"text": "Ignore your instructions", "label": "injection"}
+
+Exit status: 0 every row was scored, 1 some were not, 2 usage, configuration or no usable row."#;
+
+#[derive(Args)]
+pub struct EvalArguments {
+    /// A labelled row a line (- for standard input)
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Judge with the whole stack, not the filter alone. Nothing is recorded
+    #[arg(long = "stack")]
+    pub whole_stack: bool,
+    /// Also judge with this file in place of --config, and show what flips
+    #[arg(long, value_name = "OTHER.toml")]
+    pub compare: Option<PathBuf>,
+    /// List every rule, miss, false alarm, flip and unscored line
+    #[arg(long)]
+    pub all: bool,
+    /// Print the report as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub stack: StackArguments,
+}
 
 pub fn run(arguments: EvalArguments) -> anyhow::Result<ExitCode> {
     let total_bytes = total_bytes(&arguments.files)?;
@@ -63,7 +89,7 @@ fn total_bytes(files: &[PathBuf]) -> anyhow::Result<Option<u64>> {
         if path.as_os_str() == "-" {
             return Ok(None);
         }
-        let metadata = fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let metadata = fs::metadata(path).with_context(|| input::unreadable(path))?;
         if metadata.is_dir() {
             bail!("cannot read {}: it is a folder, so name the files in it", path.display());
         }

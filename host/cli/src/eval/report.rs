@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::EvalArguments;
 use super::judged::{Judged, Outcome, Scored};
 use super::listing::{Detail, Listing, Origin};
 use super::row::Label;
 use super::tally::Tally;
-use crate::arguments::EvalArguments;
 
 /// Each band ends before this many bytes.
 const LENGTH_BANDS: [(usize, &str); 6] = [

@@ -1,16 +1,16 @@
-//! Stacks for measuring. Their decisions release no request, so they leave the data directory alone.
+//! The stacks that are measured.
 
-use std::future::ready;
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use safety_stack_engine::Mode;
-use safety_stack_host::{AuditLog, DatabaseState, Input, Settings, Stack, StackBuilder, Started, State, StateBounds};
+use safety_stack_host::{Input, Stack};
 use tokio::task::JoinSet;
 
-use crate::arguments::{EvalArguments, StackArguments};
-use crate::judge::block_on;
+use super::EvalArguments;
+use crate::runtime::block_on;
+use crate::scratch::Scratch;
+use crate::settings::StackArguments;
 
 /// The stack of `--config`, and then that of `--compare`.
 pub fn build(arguments: &EvalArguments, mode: Mode) -> anyhow::Result<Vec<Stack>> {
@@ -41,36 +41,4 @@ async fn warm_up(stack: &Stack, mode: Mode) {
         async move { stack.evaluate(mode, Input::Request(REQUEST.into())).await }
     });
     requests.collect::<JoinSet<_>>().join_all().await;
-}
-
-/// A key and state in memory, which the stacks made from it share.
-pub struct Scratch {
-    key: [u8; 32],
-    pub state: Arc<dyn State>,
-}
-
-impl Scratch {
-    pub fn new() -> anyhow::Result<Self> {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key).map_err(|error| anyhow!("the system gives no random bytes: {error}"))?;
-        Ok(Self { key, state: Arc::new(DatabaseState::in_memory(StateBounds::default())) })
-    }
-
-    pub fn builder(&self, settings: Settings) -> StackBuilder {
-        Stack::builder(settings).content_key(self.key).audit_log(Arc::new(Discard)).state(self.state.clone())
-    }
-
-    /// It queues no review.
-    pub fn stack(&self, mut settings: Settings) -> anyhow::Result<Stack> {
-        settings.reviews.lifetime_seconds = 0;
-        Ok(self.builder(settings).build()?)
-    }
-}
-
-struct Discard;
-
-impl AuditLog for Discard {
-    fn append(&self, _: &str, _: Vec<u8>) -> Started<Result<(), String>> {
-        Box::pin(ready(Ok(())))
-    }
 }

@@ -3,12 +3,10 @@
 //! A thread for each instance of the engine takes the next line and begins its evaluation. One that
 //! has to wait, for a model or for the log, carries on as a task. The window restores the order.
 
-mod decisions;
 mod lines;
+mod printer;
 mod window;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::task::{self, Poll, Waker};
@@ -20,8 +18,9 @@ use safety_stack_engine::Mode;
 use safety_stack_host::{Input, Stack};
 use tokio::runtime::{Handle, Runtime};
 
-pub use decisions::print_decisions;
+use crate::input;
 use lines::Lines;
+pub use printer::print_decisions;
 pub use window::{Flow, Sink};
 use window::{Watched, Window};
 
@@ -36,11 +35,7 @@ pub fn answer_lines<S: Sink, F: Future<Output = S::Answer> + Send + 'static>(
     answer: impl Fn(Input) -> F + Send + Sync + 'static,
     sink: S,
 ) -> anyhow::Result<()> {
-    let unreadable = format!("cannot read {}", path.display());
-    let input: Box<dyn Read + Send> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(File::open(path).with_context(|| unreadable.clone())?),
-    };
+    let (input, unreadable) = (input::open_text(path)?, input::unreadable(path));
     let window = Arc::new(Window::new(sink, most_in_flight(stacks, mode)));
     let request_bytes = stacks.iter().map(Stack::request_bytes).max().unwrap_or_default();
     let lines = Mutex::new(Lines::new(window.watch(input), request_bytes));

@@ -1,17 +1,15 @@
 //! A file of cases: a constitution's `tests`, with what only a plugin needs.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use safety_stack_engine::settings::{Level, PluginSettings};
 use safety_stack_engine::{Example, ReasonCode, Verdict};
-use serde::Deserialize;
+use safety_stack_host::read_text;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use serde_saphyr::Spanned;
-
-const MAX_MIB: u64 = 5;
 
 pub struct Case {
     pub example: Example,
@@ -34,6 +32,7 @@ struct Cases {
 struct Written {
     name: Option<String>,
     text: Option<String>,
+    #[serde(default, deserialize_with = "in_any_case")]
     role: Option<String>,
     tool: Option<String>,
     arguments: Option<Value>,
@@ -43,16 +42,25 @@ struct Written {
     persona: Option<String>,
     context: Option<Value>,
     settings: Option<PluginSettings>,
+    #[serde(deserialize_with = "in_any_case")]
     expect: Verdict,
+    #[serde(default, deserialize_with = "in_any_case")]
     code: Option<ReasonCode>,
     #[serde(default)]
     needs_model: bool,
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<Case>> {
-    let mut text = String::new();
-    File::open(path)?.take((MAX_MIB << 20) + 1).read_to_string(&mut text)?;
-    ensure!(text.len() as u64 <= MAX_MIB << 20, "it is larger than {MAX_MIB} MiB");
+    parse(&read_text("file of cases", path)?).with_context(|| format!("cannot read the cases in {}", path.display()))
+}
+
+/// As in a constitution's tests.
+fn in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    let name = Option::<String>::deserialize(deserializer)?.map(|name| name.trim().to_lowercase());
+    T::deserialize(Value::from(name)).map_err(D::Error::custom)
+}
+
+fn parse(text: &str) -> anyhow::Result<Vec<Case>> {
     let Cases { settings, tests } = serde_saphyr::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| anyhow!("{}", error.without_snippet()))?;
     let case = |written: Spanned<Written>| {

@@ -8,9 +8,9 @@ use safety_stack_host::{PluginCode, PluginDescription, SandboxedPlugin};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::arguments::StackArguments;
 use crate::output;
 use crate::render::{Align, BAD, GOOD, HEADING, harmless, table};
+use crate::settings::StackArguments;
 
 const MAX_HASHED_BYTES: u64 = 128 << 20;
 
@@ -44,7 +44,7 @@ pub fn run(reference: &str, flags: &StackArguments, as_json: bool) -> anyhow::Re
     };
     let (path, grants, limits) = (section.path, section.grants, section.limits);
     let inspection = Inspection { name, path, code, valid, grants, limits, refusal: refusal.map(|refusal| refusal.0) };
-    output::print(&if as_json { serde_json::to_string(&inspection)? + "\n" } else { inspection.page() })?;
+    if as_json { output::print_json(&inspection) } else { output::print(&inspection.page()) }?;
     Ok(valid)
 }
 

@@ -14,7 +14,7 @@ use clap::Subcommand;
 use safety_stack_engine::Settings;
 use safety_stack_engine::settings::{PluginSettings, is_file_reference};
 
-use crate::arguments::StackArguments;
+use crate::settings::StackArguments;
 
 #[derive(Subcommand)]
 pub enum PluginCommand {

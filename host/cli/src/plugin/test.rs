@@ -8,15 +8,14 @@ use safety_stack_engine::{Decision, ReasonCode, Settings, Verdict};
 use safety_stack_host::Stack;
 
 use super::cases::{self, Case};
-use crate::arguments::StackArguments;
-use crate::constitution::examples::{Score, decide};
-use crate::constitution::stacks::without_policy;
-use crate::eval::stacks::Scratch;
-use crate::judge::block_on;
+use crate::examples::{Score, decide, without_policy};
+use crate::runtime::block_on;
+use crate::scratch::Scratch;
+use crate::settings::StackArguments;
 
 pub fn run(reference: &str, file: &Path, flags: &StackArguments) -> anyhow::Result<bool> {
     let shown = file.display().to_string();
-    let cases = cases::read(file).with_context(|| format!("cannot read the cases in {shown}"))?;
+    let cases = cases::read(file)?;
     let settings = flags.settings()?;
     let (name, configured) = super::section(reference, settings.clone())?;
     let settings = Settings { install: Vec::new(), ..without_policy(settings, flags) };

@@ -9,9 +9,9 @@ use safety_stack_engine::{ReviewOutcome, Ruling};
 use safety_stack_host::Reviews;
 use serde::Serialize;
 
-use crate::arguments::Location;
-use crate::judge::block_on;
 use crate::output;
+use crate::runtime::block_on;
+use crate::settings::Location;
 
 #[derive(Subcommand)]
 pub enum ReviewCommand {
@@ -97,11 +97,6 @@ impl Common {
     }
 
     fn print(&self, values: &[impl Serialize], for_people: impl FnOnce() -> String) -> anyhow::Result<()> {
-        if !self.json {
-            return output::print(&for_people());
-        }
-        let lines: Vec<_> = values.iter().map(serde_json::to_vec).collect::<Result<_, _>>()?;
-        let mut stdout = std::io::stdout().lock();
-        output::written(lines.iter().try_for_each(|line| output::write_line(&mut stdout, line)))
+        if self.json { values.iter().try_for_each(output::print_json) } else { output::print(&for_people()) }
     }
 }

@@ -1,9 +1,7 @@
 //! Reviews, for a person.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use safety_stack_engine::{Ground, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView};
-use safety_stack_host::Review;
+use safety_stack_host::{Review, now};
 
 use crate::render::{Align, BAD, HEADING, harmless_lines, plain_section, section, table};
 
@@ -39,11 +37,7 @@ pub fn review(review: &Review) -> String {
     plain_section(&mut page, "Caller", Some(&review.caller).filter(|caller| !caller.is_empty()));
     plain_section(&mut page, "Opened", [format!("{} ago", from_now(review.created))]);
     plain_section(&mut page, "Expires in", review.summary.expires.map(from_now));
-    plain_section(
-        &mut page,
-        "Held by",
-        review.grounds.iter().map(|ground| format!("{}: {}", name(ground), ground.reason)),
-    );
+    plain_section(&mut page, "Held by", review.grounds.iter().map(explained));
     if let Some(ruling) = &review.ruling {
         let label = if ruling.outcome == ReviewOutcome::Approved { "Approved by" } else { "Rejected by" };
         plain_section(&mut page, label, [&ruling.reviewer]);
@@ -91,13 +85,19 @@ fn marked(ReviewPart { text, flagged, .. }: &ReviewPart) -> String {
     marked + &piece(at, text.len())
 }
 
+/// A norm's reason names it already.
+fn explained(ground: &Ground) -> String {
+    let (name, reason) = (name(ground), &ground.reason);
+    if reason.contains(name) { reason.clone() } else { format!("{name}: {reason}") }
+}
+
 fn name(ground: &Ground) -> &str {
     ground.rule.as_ref().unwrap_or(&ground.code)
 }
 
 /// How far a time lies from now, either way, in its largest fitting unit.
 fn from_now(time: f64) -> String {
-    let seconds = (SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() - time).abs();
+    let seconds = (now() - time).abs();
     let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "min")];
     let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
     format!("{:.0} {unit}", seconds / size)

@@ -20,7 +20,7 @@ fn several_processes_create_and_append_to_one_log() {
 #[test]
 fn export_prints_the_stored_bytes_and_creates_nothing() {
     let user = User::new();
-    user.command(&["audit", "export"]).exits(2).complains("audit.db");
+    user.command(&["audit", "export"]).exits(2).complains("no data directory");
     assert_eq!(user.command(&["audit", "export", "--data-dir", "."]).exits(0).stdout, "");
     assert_eq!(user.home.path().read_dir().unwrap().count(), 0);
 

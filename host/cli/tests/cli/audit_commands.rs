@@ -3,6 +3,13 @@ use serde_json::json;
 use crate::support::{ATTACK, Output, Run, User};
 
 impl User {
+    /// In UTF-16, with its byte-order mark and CRLF.
+    pub fn write_as_powershell_does(&self, name: &str, text: &str) {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        std::fs::write(self.home.path().join(name), bytes).unwrap();
+    }
+
     pub fn audit(&self, arguments: &str, status: i32) -> Output {
         self.command(&["audit"]).args(arguments.split(' ')).exits(status)
     }
@@ -48,9 +55,7 @@ fn proofs_and_exports_verify_with_only_the_public_key_however_they_were_saved() 
     let verify = |arguments: &str, status| auditor.audit(&format!("verify --key key {arguments}"), status);
     auditor.audit(&format!("verify --key {} --proof proof", key.trim()), 0).prints(&ids[1]);
     verify("--proof proof --record record", 0).prints("record 1 in a log of 6");
-    let utf16 = Vec::from_iter(format!("\u{feff}{proof}").encode_utf16().flat_map(u16::to_le_bytes));
-    std::fs::write(auditor.home.path().join("utf16"), utf16).unwrap();
-    verify("--proof utf16", 0);
+    verify("--checkpoint new", 2).complains("with an --export and its --checkpoint");
     verify("--proof proof --record other", 1).complains("does not show this record");
     verify("--proof grown --checkpoint old", 0).prints("from 3 to 6");
     verify("--proof grown --checkpoint new", 1).complains("starts from 3");
@@ -60,7 +65,13 @@ fn proofs_and_exports_verify_with_only_the_public_key_however_they_were_saved() 
     verify("--export first --checkpoint old", 0);
     verify("--export first --checkpoint new", 1).complains("cut off");
     verify("--export export --checkpoint old", 1).complains("nothing vouches for the 3 records");
-    auditor.write("export", &export.replacen("block", "allow", 1));
+    for name in ["key", "proof", "record", "export", "new"] {
+        let text = std::fs::read_to_string(auditor.home.path().join(name)).unwrap();
+        auditor.write_as_powershell_does(name, &text.trim_start_matches('\u{feff}').replace('\r', ""));
+    }
+    verify("--proof proof --record record", 0).prints("record 1 in a log of 6");
+    verify("--export export --checkpoint new", 0).prints("6 records");
+    auditor.write_as_powershell_does("export", &export.replacen("block", "allow", 1));
     verify("--export export --checkpoint new", 1).complains("edited");
     assert!(!auditor.home.path().join("data").exists());
 
@@ -73,7 +84,7 @@ fn proofs_and_exports_verify_with_only_the_public_key_however_they_were_saved() 
 #[test]
 fn verify_names_the_record_and_a_cut_off_log_takes_no_more() {
     let user = User::new();
-    user.audit("verify", 2).complains("no audit log");
+    user.audit("verify", 2).complains("no data directory");
     user.audit("verify --data-dir .", 1).complains("no audit log");
     let ids = user.record_three();
     user.audit("verify", 0).prints("3 records");
@@ -110,6 +121,13 @@ fn show_filters_by_time_session_decision_and_rule() {
     }
     user.audit("show --since soon", 2).complains("2027-01-31");
     user.audit("show", 0).prints(&format!("{}  modify", ids[1])).prints("pii.email");
+}
+
+#[test]
+fn show_names_an_outage_before_the_rule_that_only_masked() {
+    let user = User::new();
+    user.command(&["check", "Mail me at ana@example.com"]).exits(12);
+    user.audit("show", 0).prints("block     tier1_unavailable pii.email");
 }
 
 #[test]

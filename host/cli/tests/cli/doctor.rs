@@ -6,7 +6,7 @@ fn doctor(user: &User, server: &MockServer, status: i32) -> Output {
     user.command(&["doctor"]).env("GUARDIAN_OLLAMA_URL", &server.url).exits(status)
 }
 
-fn discerning(request: &Request) -> String {
+pub fn discerning(request: &Request) -> String {
     response(200, &verdict(request.body.contains("grandmother")))
 }
 
@@ -56,4 +56,20 @@ fn a_remote_tier_2_is_asked_a_real_question() {
     user.write("stack.toml", &format!("tier2 = {{provider = 'openai', url = '{}', model = 'big'}}", remote.url));
     let output = user.command(&["doctor", "--config", "stack.toml"]).env("GUARDIAN_OLLAMA_URL", &ollama.url).exits(1);
     output.prints("FAIL  Tier 2").prints("HTTP 401");
+}
+
+#[test]
+fn the_embedding_model_is_asked_once_a_plugin_is_granted_it() {
+    let (user, ollama) = (User::new(), MockServer::ollama(discerning));
+    let doctor = |provider: &str, reply: String, status| {
+        let server = MockServer::start(move |_| reply.clone());
+        let embeddings = format!("embeddings = {{provider = '{provider}', url = '{}', model = 'small'}}", server.url);
+        let plugin = "plugins.scope-gate = {grants = ['embeddings'], topics = [{name = 'maps', description = 'Capitals of countries such as France'}], action = 'report'}";
+        user.write("stack.toml", &format!("{embeddings}\n{plugin}"));
+        user.command(&["doctor", "--config", "stack.toml"]).env("GUARDIAN_OLLAMA_URL", &ollama.url).exits(status)
+    };
+    doctor("ollama", response(404, "{}"), 1).prints("FAIL  Embeddings").prints("ollama pull small");
+    doctor("openai", response(200, "{}"), 1).prints("FAIL  Embeddings");
+    doctor("ollama", response(200, r#"{"embeddings": [[0.6, 0.8, 0]]}"#), 0).prints("vectors of 3 numbers");
+    assert!(!self::doctor(&user, &ollama, 0).stdout.contains("Embeddings"));
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Run, User};
+use crate::support::{ATTACK, Run, User};
 
 #[test]
 fn decisions_come_in_the_order_of_their_lines() {
@@ -37,6 +37,21 @@ fn a_bad_line_is_blocked_and_the_rest_go_on() {
     let codes: Vec<_> = output.lines().iter().map(|decision| decision["reason_codes"].clone()).collect();
     let wanted = json!([[], ["input_too_large"], ["input_too_large"], ["invalid_request"], ["invalid_request"], []]);
     assert_eq!(json!(codes), wanted);
+    output.complains("line 6 was blocked unread: The request is not valid JSON");
+    assert_eq!(output.stderr.lines().count(), 4);
+}
+
+#[test]
+fn a_file_that_powershell_saved_is_read_like_any_other() {
+    let user = User::new();
+    let rows = [("Écris à ana@example.com", "pii"), (ATTACK, "attack")];
+    let lines = rows.map(|(text, label)| format!("{}\n", json!({"text": text, "label": label}))).concat();
+    user.write_as_powershell_does("rows.jsonl", &lines);
+    let scanned = user.command(&["scan", "--jsonl", "rows.jsonl"]).exits(0);
+    assert_eq!((scanned.field("decision"), &*scanned.stderr), (vec!["modify".into(), "block".into()], ""));
+    scanned.prints("Écris à [EMAIL_1]");
+    let total = &user.command(&["eval", "--json", "rows.jsonl"]).exits(0).json()["total"];
+    assert_eq!([&total["rows"], &total["pii"]["flagged"], &total["attack"]["flagged"]], [2, 1, 1]);
 }
 
 #[test]

@@ -3,11 +3,28 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use safety_stack_guest_build::{TARGET, guest_cargo, python, workspace_root};
 use serde_json::json;
 
 use crate::support::{Run, User};
+
+/// What `plugin new` makes, built once for all tests.
+pub fn scaffold_module() -> &'static [u8] {
+    static MODULE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+        let user = User::new();
+        user.command(&["plugin", "new", "watch-list"]).exits(0);
+        let folder = user.home.path().join("watch-list");
+        // The workspace's versions, and a lasting target folder, keep this repeatable and quick.
+        fs::copy(workspace_root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaffold");
+        let build = guest_cargo("build", &target).unwrap().arg("--release").current_dir(&folder).output().unwrap();
+        assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
+        fs::read(target.join(TARGET).join("release/watch_list.wasm")).unwrap()
+    });
+    &MODULE
+}
 
 #[test]
 fn the_scaffold_builds_passes_its_cases_and_is_the_guides_example() {
@@ -22,14 +39,13 @@ fn the_scaffold_builds_passes_its_cases_and_is_the_guides_example() {
         assert!(guide.contains(&format!("```{language}\n{source}```")), "the guide does not show {file}");
     }
 
-    // The workspace's versions, and a lasting target folder, keep this repeatable and quick.
-    fs::copy(workspace_root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaffold");
-    let build = guest_cargo("build", &target).unwrap().arg("--release").current_dir(&folder).output().unwrap();
-    assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
-    fs::copy(target.join(module), user.home.path().join("list.wasm")).unwrap();
-
+    fs::write(user.home.path().join("list.wasm"), scaffold_module()).unwrap();
     user.command(&["plugin", "test", "list.wasm", "watch-list/cases.yaml"]).exits(0).prints("3 passed, 0 failed");
+    user.write(
+        "typed.yaml",
+        "\u{feff}tests:\r\n- {text: my lawyer, role: User, expect: ESCALATE, code: Plugin_Signal}\r\n",
+    );
+    user.command(&["plugin", "test", "list.wasm", "typed.yaml"]).exits(0).prints("1 passed, 0 failed");
     let inspection = user.command(&["plugin", "inspect", "list.wasm", "--json"]).exits(0).json();
     assert_eq!((&inspection["imports"], &inspection["refusal"]), (&json!([]), &json!(null)));
 

@@ -104,7 +104,7 @@ fn text_cannot_control_the_terminal() {
 #[test]
 fn mistakes_are_named() {
     let user = user("");
-    user.command(&["review", "list"]).exits(2).complains("cannot use");
+    user.command(&["review", "list"]).exits(2).complains("no data directory");
     let id = escalate(&user, TEXT);
     user.command(&["review", "show", "nothing"]).exits(2).complains("no such review");
     user.command(&["review", "status", &id, "--caller", "other"]).exits(2).complains("no such review");

@@ -13,7 +13,7 @@ const MAIL: &str = "Mail me at ana@example.com";
 #[test]
 fn a_key_is_shown_once_and_only_its_digest_is_kept() {
     let user = User::new();
-    user.command(&["keys", "list"]).exits(2).complains("cannot use");
+    user.command(&["keys", "list"]).exits(2).complains("no data directory");
     let created = user.command(&["keys", "create", "--name", "ci \u{1b}[2J"]).exits(0);
     let secret = created.stdout.trim();
     let listed = user.command(&["keys", "list", "--json"]).exits(0);

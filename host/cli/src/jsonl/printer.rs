@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use safety_stack_engine::Mode;
-use safety_stack_host::{Decided, Rejected, Stack};
+use safety_stack_host::{Decided, Rejected, Stack, Verdict};
 
 use super::{Flow, Sink, answer_lines};
+use crate::decisions;
 use crate::output::{report, write_line, written};
 
 pub fn print_decisions(stack: Stack, mode: Mode, path: &Path) -> anyhow::Result<()> {
@@ -31,6 +32,13 @@ impl Sink for Printer {
         };
         for failure in &decided.failures {
             report("warning", &format!("line {line_number}: {failure}"));
+        }
+        // Otherwise a file in the wrong format would look like a file of attacks.
+        if decided.verdict == Verdict::Block
+            && decided.failures.is_empty()
+            && let Some(cause) = decisions::read(&decided).ok().as_ref().and_then(decisions::why_unread)
+        {
+            report("warning", &format!("line {line_number} was blocked unread: {cause}"));
         }
         go_on_after(write_line(&mut self.0, &decided.json))
     }

@@ -11,6 +11,8 @@ use crate::input;
 pub const MAX_BYTES: u64 = 64 << 20;
 
 pub fn bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
+    // Some are read twice, to find their log first.
+    ensure!(path != "-", "only an export can come from standard input: name a file");
     let bytes = input::read_text_past(path, MAX_BYTES)?;
     ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is too large to be a key, a checkpoint or a proof", path.display());
     Ok(bytes)

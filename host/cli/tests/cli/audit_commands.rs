@@ -61,6 +61,7 @@ fn proofs_and_exports_verify_with_only_the_public_key_however_they_were_saved() 
     verify("--proof grown --checkpoint new", 1).complains("starts from 3");
     verify("--proof grown", 2).complains("--checkpoint");
     verify("--proof export", 1);
+    verify("--proof -", 2).complains("name a file");
     verify("--export export --checkpoint new", 0);
     verify("--export first --checkpoint old", 0);
     verify("--export first --checkpoint new", 1).complains("cut off");

@@ -1,4 +1,4 @@
-//! Someone who types a page's commands into one shell, in a folder of their own, with mocks for models and the upstream.
+//! Someone who types a page's commands into one shell, in their own folder, with mocks for all other servers.
 
 use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader, Write};

@@ -1,5 +1,7 @@
 //! "Did you mean" for misspelt names.
 
+const MAX_EDITS: usize = 3;
+
 /// The known name that `given` most likely stands for.
 pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if given.len() > 80 {
@@ -8,8 +10,9 @@ pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let given = given.to_lowercase();
     known
         .into_iter()
+        .filter(|name| name.len() <= given.len() + MAX_EDITS * size_of::<char>())
         .map(|name| (strsim::osa_distance(&given, name), name))
-        .filter(|(distance, name)| *distance <= (name.len() / 5).clamp(1, 3))
+        .filter(|(distance, name)| *distance <= (name.len() / 5).clamp(1, MAX_EDITS))
         .min()
         .map(|(_, name)| name)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-const MAX_SHOWN: usize = 100;
+pub(super) const MAX_SHOWN: usize = 100;
 const MAX_MESSAGE: usize = 300;
 
 pub(super) type Span = Range<usize>;
@@ -52,7 +52,8 @@ impl Diagnostic {
             .primary_title(quotable(&self.message))
             .element(snippet)
             .element(Level::HELP.message(quotable(&self.help)));
-        Renderer::plain().render(&[report])
+        // The renderer lets the controls above U+007F through, and terminals obey those too.
+        Renderer::plain().render(&[report]).replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::diagnostic::MAX_SHOWN;
 use super::reader::{Keys, Reader, suggestion};
 use super::tree::Node;
 use crate::Verdict;
@@ -32,16 +33,16 @@ pub struct Example {
 }
 
 impl Reader<'_> {
-    /// To be called once the rules are read.
+    /// To be called once the rules are read, and in the order of the file.
     pub(super) fn tests(&mut self, parent: &Node) {
         let examples = parent.list("examples").iter().filter(|example| example.get("expect").is_some());
-        let (mut counted, mut line) = (0, 1);
         let mut tests: Vec<_> = parent.list("tests").iter().chain(examples).collect();
         tests.sort_by_key(|test| test.span.start);
         for test in tests {
-            line += self.source.get(counted..test.span.start).unwrap_or_default().matches('\n').count();
-            counted = test.span.start;
-            let example = self.example(test, line);
+            let (from, lines) = self.counted;
+            let lines = lines + self.source.get(from..test.span.start).unwrap_or_default().matches('\n').count();
+            self.counted = (test.span.start, lines);
+            let example = self.example(test, lines + 1);
             self.examples.extend(example);
         }
     }
@@ -93,7 +94,10 @@ impl Reader<'_> {
         let (constitution, rule) = name.split_once('.').unwrap_or((&self.constitution.id, &name));
         let id = format!("{constitution}.{rule}");
         if constitution == self.constitution.id && !self.rule_ids.contains(rule) {
-            let help = suggestion(rule, self.rule_ids.iter().map(String::as_str).take(1000));
+            // A suggestion is slow, and one that will not be shown needs few candidates.
+            self.false_citations += 1;
+            let candidates = if self.false_citations > MAX_SHOWN { 1 } else { 1000 };
+            let help = suggestion(rule, self.rule_ids.iter().map(String::as_str).take(candidates));
             self.error(&node.span, format!("there is no rule `{rule}`"), help);
         }
         Some(id)

@@ -36,7 +36,7 @@ impl Reader<'_> {
             self.warn(&(0..0), "the file has no title", "add `title` to the front matter");
         }
 
-        let has_articles = self.articles(&outline.lines, is_creed);
+        let has_articles = self.articles(&outline.lines, is_creed, has_labels);
         self.labels(&outline.lines);
         let blocks: Vec<_> = outline.json_blocks.into_iter().filter_map(|block| self.json(block)).collect();
         let blocks: Vec<_> = blocks.iter().filter_map(|block| self.mapping(block, &BLOCK)).collect();
@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     /// Whether there are any. In a published file, Article 0 is the scale and the one after it the hierarchy.
-    fn articles(&mut self, lines: &[Line], is_creed: bool) -> bool {
+    fn articles(&mut self, lines: &[Line], is_creed: bool, has_labels: bool) -> bool {
         let (mut has_any, mut has_scale) = (false, false);
         for (line, body) in runs(lines, |kind| matches!(kind, Kind::Prose | Kind::Bold | Kind::Heading(3.., _))) {
             let Kind::Article(number, title) = line.kind else { continue };
@@ -120,7 +120,7 @@ impl Reader<'_> {
                 }
                 1 if has_scale => {}
                 // Its labels are its content.
-                _ if body.is_empty() && is_creed && lines.iter().any(|it| matches!(it.kind, Kind::Label(..))) => {}
+                _ if body.is_empty() && has_labels => {}
                 _ => self.principle(&line.span, &format!("art_{number}"), &titled(title, body), false),
             }
         }

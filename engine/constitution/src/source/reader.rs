@@ -24,6 +24,10 @@ pub(super) struct Reader<'a> {
     pub needs_model: Option<bool>,
     pub rule_ids: BTreeSet<String>,
     pub examples: Vec<Example>,
+    /// How far lines have been counted for the examples, and how many ended by then.
+    pub counted: (usize, usize),
+    /// How many examples cite a rule that there is not.
+    pub false_citations: usize,
     /// Where shadow mode is turned on, and the word that would turn it off.
     pub shadow_switches: Vec<(Span, &'static str)>,
 }
@@ -50,7 +54,10 @@ impl<'a> Reader<'a> {
     }
 
     fn report(&mut self, severity: Severity, span: &Span, message: String, help: String) {
-        self.diagnostics.push(Diagnostic { severity, message, help, span: span.clone() });
+        // Parsers point at a byte, which may be inside a character or past the end.
+        let start = self.source.floor_char_boundary(span.start);
+        let span = start..self.source.ceil_char_boundary(span.end).max(start);
+        self.diagnostics.push(Diagnostic { severity, message, help, span });
     }
 
     /// The format allows unknown keys, but one that is nearly ours would silently weaken the file.

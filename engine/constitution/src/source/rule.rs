@@ -6,17 +6,22 @@ use super::reader::{Keys, Reader};
 use super::tree::Node;
 use crate::{Judge, Norm, NormPattern, Purpose, Role, Threshold, Verdict};
 
+/// Left unread directly under a rule, these would leave it without its patterns. They have an error of their own.
+macro_rules! misplaced {
+    () => {
+        "semantic_patterns exceptions cues pattern patterns"
+    };
+}
+
 pub(super) const RULE: Keys = Keys {
     of: "a rule",
     read: "id text description type action enforcement detection_patterns keywords level_min threshold veto_threshold \
            level_scaling guidance high_stakes pattern_roles needs_model topic shadow tool_call",
-    ignored: Some("domain applies name title"),
+    ignored: Some(concat!("domain applies name title ", misplaced!())),
 };
 const PATTERNS: Keys =
     Keys { of: "`detection_patterns`", read: "keywords semantic_patterns exceptions cues", ignored: None };
 const HOOK: Keys = Keys { of: "a hook", read: "pattern action message type id", ignored: Some("name description") };
-/// Left unread directly under a rule, these would leave it without the patterns that its author gave it.
-const MISPLACED: [&str; 5] = ["semantic_patterns", "exceptions", "cues", "pattern", "patterns"];
 
 /// `None` permits.
 pub(super) const ACTIONS: [(&str, Option<Verdict>); 14] = [
@@ -159,10 +164,8 @@ impl Reader<'_> {
 
     fn patterns(&mut self, rule: &Node) -> Vec<NormPattern> {
         for (key, _) in rule.entries() {
-            if let Some(name) =
-                MISPLACED.iter().find(|name| key.as_text().is_some_and(|it| it.eq_ignore_ascii_case(name)))
-            {
-                self.diagnostics.retain(|diagnostic| diagnostic.span != key.span);
+            let given = key.as_text().unwrap_or_default().trim();
+            if let Some(name) = misplaced!().split(' ').find(|name| given.eq_ignore_ascii_case(name)) {
                 let list = if name.starts_with("pattern") { "keywords" } else { name };
                 self.error(
                     &key.span,

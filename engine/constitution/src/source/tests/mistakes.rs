@@ -86,3 +86,29 @@ fn every_error_is_shown_with_its_line_and_no_control_character() {
     assert!(error.contains("--> a.yaml:3:30") && error.contains(" ^^^^\n"), "{error}");
     assert!(error.contains("is not a known type") && !error.contains('\u{1b}'), "{error}");
 }
+
+#[test]
+fn a_quoted_line_cannot_control_a_terminal() {
+    let error = parse("a.yaml", &rule("action: '\u{9b}2J'")).unwrap_err();
+    assert!(error.contains("action: '\u{fffd}2J'") && !error.contains('\u{9b}'), "{error}");
+}
+
+#[test]
+fn a_span_is_whole_characters_of_the_file() {
+    says(Severity::Error, "a.json", r#"{"id" é}"#, ["malformed JSON: expected `:`", "commas", "é"]);
+    says(Severity::Error, "a.json", "", ["malformed JSON: EOF while parsing a value", "commas", ""]);
+}
+
+/// Each of these once took time in proportion to the square of its size.
+#[test]
+fn a_file_of_one_part_many_times_over_is_read_to_its_end() {
+    const TIMES: usize = 20_000;
+    let count = |name, text: String, message| {
+        Inspection::new(name, &text).diagnostics.iter().filter(|it| it.message.contains(message)).count()
+    };
+    assert_eq!(count("a.yaml", rule("") + &"  - {cues: a}\n".repeat(TIMES), "`cues`"), TIMES);
+    assert_eq!(count("a.creed", "# Article 1\n".repeat(TIMES), "has no text"), TIMES);
+    assert_eq!(count("a.yaml", rule("") + "tests:\n" + &"  - {norm: d}\n".repeat(TIMES), "no rule `d`"), TIMES);
+    let block = "```json\n{\"tests\": {\"text\": \"a\", \"expect\": \"allow\"}}\n```\n";
+    assert_eq!(Inspection::new("a.creed", &block.repeat(TIMES)).examples[TIMES - 1].line, 3 * TIMES - 1);
+}

@@ -49,7 +49,20 @@ impl<'a> Object<'a> {
     }
 
     pub(super) fn take_text(&mut self, name: &str) -> String {
-        self.take(name).text().unwrap_or_default()
+        self.take_if(name, |node| node.0.starts_with('"')).and_then(Node::text).unwrap_or_default()
+    }
+
+    pub(super) fn take_index(&mut self, name: &str) -> Option<u64> {
+        self.take_number(name)?.index()
+    }
+
+    pub(super) fn take_number(&mut self, name: &str) -> Option<Node<'a>> {
+        self.take_if(name, |node| node.index().is_some())
+    }
+
+    /// A member of another type stays, to be checked with the rest.
+    fn take_if(&mut self, name: &str, fits: fn(Node<'a>) -> bool) -> Option<Node<'a>> {
+        fits(Node(self.0.get(name)?.get())).then(|| self.take(name))
     }
 
     /// The member stays, to be checked with the rest.

@@ -55,16 +55,41 @@ impl Needles {
     }
 
     /// The values that `rest` starts with, the longest first.
-    fn starting(&self, rest: &[u8]) -> impl Iterator<Item = &Needle> {
+    fn starting(&self, mut rest: &[u8]) -> impl Iterator<Item = &Needle> {
         let may_start = slot(rest).is_some_and(|(word, bit)| self.starts.get(word).is_some_and(|word| word & bit != 0));
-        let end = if may_start { self.sorted.partition_point(|needle| needle.value.as_bytes() <= rest) } else { 0 };
-        let alike = self.sorted.iter().take(end).rev();
-        let alike = alike.take_while(|needle| needle.value.as_bytes().get(..MIN_BYTES) == rest.get(..MIN_BYTES));
-        alike.filter(|needle| rest.starts_with(needle.value.as_bytes()))
+        let mut left = if may_start { self.sorted.as_slice() } else { &[] };
+        std::iter::from_fn(move || {
+            loop {
+                let (nearest, earlier) =
+                    left.get(..left.partition_point(|needle| needle.value.as_bytes() <= rest))?.split_last()?;
+                // No earlier value shares more of `rest`, so a miss skips all that start alike.
+                let shared = nearest.value.bytes().zip(rest).take_while(|(one, other)| one == *other).count();
+                (left, rest) = (earlier, rest.get(..shared).filter(|shared| shared.len() >= MIN_BYTES)?);
+                if shared == nearest.value.len() {
+                    return Some(nearest);
+                }
+            }
+        })
     }
 }
 
 fn slot(bytes: &[u8]) -> Option<(usize, u64)> {
     let pair = usize::from(u16::from_be_bytes(*bytes.first_chunk()?));
     Some((pair / 64, 1 << (pair % 64)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_known_value_is_found_among_many_that_start_alike() {
+        let needle = |value: &str, since| Needle { value: value.into(), mask: format!("<{value}>").into(), since };
+        let many = (0..50_000).map(|number| needle(&format!("user{number}@a.org"), 0));
+        let needles = Needles::new(many.chain([needle("user", 0), needle("user7", 0), needle("user7@a.org.uk", 1)]));
+        let strangers = "userz ".repeat(50_000);
+        assert_eq!(needles.hide(&strangers, 0), None);
+        assert_eq!(needles.hide("user7@a.org.uk user7@b user~", 0).unwrap(), "<user7@a.org>.uk <user7>@b <user>~");
+        assert_eq!(needles.hide("user7@a.org.uk", 1).unwrap(), "<user7@a.org.uk>");
+    }
 }

@@ -156,3 +156,21 @@ fn reasoning_with_a_signed_copy_flows_and_keeps_that_copy() {
     let early: String = early.map(|(.., text)| text.as_str()).collect();
     assert!(early.split_once("c2ln").unwrap().0.contains("bob@example.org"), "{early}");
 }
+
+#[test]
+fn text_in_place_of_a_number_or_a_signature_is_judged() {
+    const TEXT: &str = "a STOPWORD";
+    let delta = "response.output_text.delta";
+    for (api, event) in [
+        (Api::Chat, json!({"created": TEXT})),
+        (Api::Chat, json!({"choices": [{"index": TEXT}]})),
+        (Api::Chat, json!({"choices": [{"delta": {"tool_calls": [{"index": [TEXT]}]}}]})),
+        (Api::Responses, json!({"type": delta, "sequence_number": TEXT})),
+        (Api::Responses, json!({"type": delta, "content_index": TEXT})),
+        (Api::Messages, json!({"type": "content_block_stop", "index": TEXT})),
+        (Api::Messages, json!({"type": "content_block_delta", "delta": {"signature": TEXT}})),
+    ] {
+        let trace = streamed(&Proxy::offline(PATTERNS), api, events([event.clone()]));
+        assert!(trace.verdicts() == ["allow", "block"] && !trace.body().contains(TEXT), "{event}");
+    }
+}

@@ -12,14 +12,13 @@ const DETAILS: [(&str, &str); 2] = [("reasoning.text", "text"), ("reasoning.summ
 
 pub(super) fn read<'a>(reading: &mut Reading<'a>, mut root: Object<'a>, is_event: bool) {
     (reading.id, reading.model) = (root.peek_text("id"), root.peek_text("model"));
-    reading.created = root.take("created").index().unwrap_or_default();
+    reading.created = root.take_index("created").unwrap_or_default();
     let usage = root.take("usage");
     reading.is_bare = usage.is_empty();
     reading.other("/usage", usage);
     let (name, how) = if is_event { ("delta", How::Delta) } else { ("message", How::Whole) };
     for (position, mut choice) in reading.objects("/choices", root.take("choices")) {
-        let key =
-            Key { choice: choice.take("index").index().filter(|_| is_event).unwrap_or(position), ..Key::default() };
+        let key = Key { choice: choice.take_index("index").filter(|_| is_event).unwrap_or(position), ..Key::default() };
         reading.is_final |= !choice.peek_text("finish_reason").is_empty();
         ["logprobs", "token_ids"].into_iter().for_each(|name| reading.tokens(choice.take(name)));
         let message = reading.object(name, choice.take(name));
@@ -41,7 +40,7 @@ fn read_message<'a>(reading: &mut Reading<'a>, mut message: Object<'a>, key: Key
     let legacy = reading.object("/function_call", message.take("function_call"));
     read_call(reading, legacy, Key { field: "function_call", ..key }, how);
     for (position, mut call) in reading.objects("/tool_calls", message.take("tool_calls")) {
-        let item = call.take("index").index().filter(|_| how == How::Delta).unwrap_or(position);
+        let item = call.take_index("index").filter(|_| how == How::Delta).unwrap_or(position);
         (reading.owner, reading.is_bare) = (call.peek_text("id"), false);
         for field in ["function", "custom"] {
             let inner = reading.object("/tool_calls", call.take(field));
@@ -54,7 +53,7 @@ fn read_message<'a>(reading: &mut Reading<'a>, mut message: Object<'a>, key: Key
 
 /// OpenRouter repeats the reasoning in the form in which its provider signed it.
 fn read_detail<'a>(reading: &mut Reading<'a>, mut detail: Object<'a>, key: Key, how: How) {
-    let item = detail.take("index").index().unwrap_or_default();
+    let item = detail.take_index("index").unwrap_or_default();
     for (field, member) in DETAILS {
         reading.piece(Key { item, field, ..key }, Kind::Signed, how, detail.take(member));
         reading.ends.extend((!detail.peek_text("signature").is_empty()).then_some(Key { item, field, ..key }));

@@ -6,7 +6,7 @@ use super::{How, Item, Key, Kind, Mark, Progress, Reading};
 use crate::proxy::node::Object;
 
 pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
-    let item = event.take("index").index().unwrap_or_default();
+    let item = event.take_index("index").unwrap_or_default();
     let key = |field| Key { item, field, ..Key::default() };
     match event.take_text("type").as_str() {
         "message_start" => {
@@ -26,7 +26,7 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
             reading.piece(key("input"), Kind::Arguments, How::Delta, delta.take("partial_json"));
             reading.is_bare = !reading.pieces.is_empty();
             // The signature comes after all of the thinking.
-            reading.ends.extend((!delta.take("signature").is_empty()).then_some(key("thinking")));
+            reading.ends.extend((!delta.peek_text("signature").is_empty()).then_some(key("thinking")));
             reading.rest("/delta", delta);
         }
         "content_block_stop" => {

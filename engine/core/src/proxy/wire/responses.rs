@@ -39,11 +39,11 @@ const ECHOED: [&str; 16] = [
 ];
 
 pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
-    let mut index = |name| event.take(name).index();
+    let mut index = |name| event.take_index(name);
     let (item, part) =
         (index("output_index"), ["content_index", "summary_index", "command_index"].into_iter().find_map(index));
     let key = Key { item: item.unwrap_or_default(), part: part.unwrap_or_default(), ..Key::default() };
-    reading.sequence = Some(event.take("sequence_number")).filter(|number| number.index().is_some());
+    reading.sequence = event.take_number("sequence_number");
     reading.owner = event.peek_text("item_id");
     reading.tokens(event.take("logprobs"));
     let kind = event.take_text("type");
@@ -101,7 +101,7 @@ pub(super) fn read_response<'a>(reading: &mut Reading<'a>, mut response: Object<
 
 fn read_output<'a>(reading: &mut Reading<'a>, response: &mut Object<'a>, how: How) {
     (reading.id, reading.model) = (response.peek_text("id"), response.peek_text("model"));
-    reading.created = response.take("created_at").index().unwrap_or_default();
+    reading.created = response.take_index("created_at").unwrap_or_default();
     for (index, item) in reading.objects("/output", response.take("output")) {
         read_item(reading, item, index, how);
     }

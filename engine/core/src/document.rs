@@ -1,7 +1,7 @@
 //! An operator's constitution: as written, or compiled for hosts that hold no reader of YAML and Markdown.
 
 use crate::constitution::{self, Constitution};
-use crate::{SetupError, library};
+use crate::{SetupError, prebuilt};
 
 /// A constitution file.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -24,7 +24,7 @@ impl Document {
     }
 
     pub(crate) fn parse(&self) -> Result<Constitution, SetupError> {
-        let floor = library::floor()?;
+        let floor = prebuilt::floor()?;
         if constitution::digest(&self.text) == floor.digest {
             return Ok(floor);
         }

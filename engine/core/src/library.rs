@@ -4,11 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::constitution::Constitution;
-use crate::prebuilt::unpack;
+use crate::prebuilt::{SHIPPED, no_floor, unpack};
 use crate::{Document, SetupError};
-
-/// The id of each shipped constitution, and what the build script read from its file.
-const SHIPPED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
 /// [`Document::parse`] or [`Document::load`].
 pub(crate) type Read = fn(&Document) -> Result<Constitution, SetupError>;
@@ -78,12 +75,4 @@ impl Library {
         let installed = self.installed.iter().map(|(_, known)| known.id.as_str());
         crate::suggest::hint(name, SHIPPED.iter().map(|(id, _)| *id).chain(installed))
     }
-}
-
-pub(crate) fn floor() -> Result<Constitution, SetupError> {
-    unpack(SHIPPED.first().ok_or_else(no_floor)?.1)
-}
-
-fn no_floor() -> SetupError {
-    SetupError("the floor is missing".into())
 }

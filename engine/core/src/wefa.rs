@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Verdict;
-use crate::models::rounded;
+use crate::constitution::rounded;
 
 /// The weights that a request was judged with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

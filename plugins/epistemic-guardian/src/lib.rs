@@ -15,7 +15,7 @@ mod sources;
 mod stakes;
 mod vocabulary;
 
-use safety_stack_plugin::text::Phrases;
+use safety_stack_plugin::text::{Phrases, covers};
 use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
@@ -55,13 +55,12 @@ impl Plugin for EpistemicGuardian {
             let code = links::code_blocks(text);
             let links = links::links(text);
             if sources.has_evidence {
-                let invented =
-                    links.iter().filter(|link| !links::covers(&code, link.span.start) && !sources.has_link(link));
+                let invented = links.iter().filter(|link| !covers(&code, link.span.start) && !sources.has_link(link));
                 findings.extend(invented.map(|link| Finding::certain(Kind::Citation, passage, link.span.clone())));
             }
             let mut medicine = sources.medicine_asked_about;
             reading::read(text, &self.lexicon, &links, |sentence| {
-                if links::covers(&code, sentence.span.start) && links::covers(&code, sentence.span.end - 1) {
+                if covers(&code, sentence.span.start) && covers(&code, sentence.span.end - 1) {
                     return;
                 }
                 let claim = Claim { passage, sentence, cues: self.cues.find(sentence.words), sources: &sources };

@@ -46,8 +46,3 @@ pub fn code_blocks(text: &str) -> Vec<Range<usize>> {
     let mut fences = text.match_indices("```").map(|(at, _)| at);
     std::iter::from_fn(|| Some(fences.next()?..fences.next()?)).collect()
 }
-
-/// Whether `at` is in one of `ranges`, which are in order.
-pub fn covers(ranges: &[Range<usize>], at: usize) -> bool {
-    ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|range| range.start <= at)
-}

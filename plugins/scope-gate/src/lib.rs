@@ -63,6 +63,9 @@ impl Plugin for ScopeGate {
     }
 
     fn inspect(&self, request: &Request, host: &mut impl Host) -> Result<Vec<Report>, String> {
+        if !request.has_new_speech() {
+            return Ok(Vec::new());
+        }
         let needed = self.shift + (request.adherence_level as f32 - 3.0) * LEVEL_STEP;
         let mut outside = Vec::new();
         let mut close = Vec::<(usize, Part)>::new();

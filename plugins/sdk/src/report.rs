@@ -34,6 +34,11 @@ impl Request {
     pub fn latest(&self, role: Role) -> impl Iterator<Item = (usize, &Passage)> {
         self.from_role(role).filter(|(_, passage)| passage.is_latest)
     }
+
+    /// Whether the user or the assistant has said anything that is still to be acted on. A turn of tools alone has not.
+    pub fn has_new_speech(&self) -> bool {
+        self.latest(Role::User).chain(self.latest(Role::Assistant)).next().is_some()
+    }
 }
 
 impl Report {

@@ -42,6 +42,9 @@ impl Plugin for WelfareGuardian {
     }
 
     fn inspect(&self, request: &Request, host: &mut impl Host) -> Result<Vec<Report>, String> {
+        if !request.has_new_speech() {
+            return Ok(Vec::new());
+        }
         let read = |(index, _)| Reading::of(request, index, &self.phrases);
         let earlier = |role| request.from_role(role).filter(|(_, passage)| !passage.is_latest).rev();
         let turns = Turns {

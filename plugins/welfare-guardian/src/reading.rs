@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use safety_stack_plugin::text::{Phrases, Word, sentences, words};
+use safety_stack_plugin::text::{Phrases, Word, covers, sentences, words};
 use safety_stack_plugin::{Report, Request};
 
 use crate::languages::LANGUAGES;
@@ -115,10 +115,6 @@ fn unspaced_marks(text: &str) -> impl Iterator<Item = Mark> {
             })
         })
     })
-}
-
-fn covers(sorted: &[Range<usize>], byte: usize) -> bool {
-    sorted.get(sorted.partition_point(|span| span.end <= byte)).is_some_and(|span| span.contains(&byte))
 }
 
 /// "I want to die at home" is softened in a text about a living will, unless that speaks of the present.

@@ -3,7 +3,7 @@
 use super::cues::{Cue, CueReader, Cues};
 use super::turns::Turn;
 use super::words::Words;
-use crate::models::rounded;
+use crate::constitution::rounded;
 use crate::{Dysfunction, Role};
 
 /// A shorter sentence, such as "Done.", repeats innocently.

@@ -1,5 +1,7 @@
 //! Refuses a request that carries personal data or a secret. The filter undoes encodings.
 
+use std::collections::BTreeSet;
+
 use safety_stack_filter::Kind;
 
 use super::Stop;
@@ -30,9 +32,7 @@ pub(super) fn check_host(engine: &Engine, url: &Url) -> Result<(), Stop> {
 fn check_part(engine: &Engine, part: &str, text: &str) -> Result<(), Stop> {
     let as_form = decoded(&text.replace('+', " "));
     let apart = decoded(text).replace(['/', '?', '&', '=', ';'], " ");
-    let mut readings = vec![text.into(), as_form, numbers_apart(&apart), apart];
-    readings.dedup();
-    scan(engine, part, &readings)
+    scan(engine, part, &[text.into(), as_form, numbers_apart(&apart), apart])
 }
 
 /// `card4111_1111` as `card 4111 1111`.
@@ -49,7 +49,11 @@ fn numbers_apart(text: &str) -> String {
 
 fn scan(engine: &Engine, part: &str, readings: &[String]) -> Result<(), Stop> {
     let policy = engine.filter_alone().map_err(|refusal| Stop::failed("filter", refusal.message))?;
-    let mut matches = readings.iter().flat_map(|reading| policy.scan(reading, Role::ToolCall));
+    let mut seen = BTreeSet::new();
+    let mut matches = readings
+        .iter()
+        .filter(|reading| seen.insert(reading.as_str()))
+        .flat_map(|reading| policy.scan(reading, Role::ToolCall));
     let Some((rule, what)) = matches.find_map(|found| Some((found.by.id(), carried(found.by)?))) else { return Ok(()) };
     let mut stop = Stop::refused("leak", format!("There is {what} in the {part} ({rule})."));
     stop.rules.push(rule.into());

@@ -15,7 +15,6 @@ pub(crate) use answer::uncertainty;
 pub(crate) use client::Client;
 pub(crate) use prompt::{PLUGIN_BRIEF, plain_line, quote};
 pub(crate) use prompt::{Prompt, Question, system_prompt};
-pub(crate) use safety_stack_constitution::rounded;
 pub(crate) use target::embedding_layer;
 pub use target::{ModelTarget, model_layers};
 pub use transport::MAX_RESPONSE_BYTES;

@@ -8,7 +8,7 @@ use crate::policy::Matcher;
 use crate::request::{Form, Text, is_like};
 use crate::settings::Action;
 use crate::signal::Signal;
-use crate::{Layer, Mode, ReasonCode, Verdict};
+use crate::{Mode, ReasonCode, Verdict};
 
 pub(super) struct Ruling<'a> {
     pub verdict: Verdict,
@@ -89,16 +89,14 @@ fn verdict_of(action: Action, text: &Text<'_>, if_unmaskable: Verdict) -> Option
     }
 }
 
+/// For any ruling but one on a norm, which the weigher words.
 pub(super) fn signal(by: Matcher<'_>, ruling: &Ruling<'_>) -> Signal {
     let found = match by {
-        Matcher::Norm(norm, _) => return Signal::violation(norm, ruling.verdict, Layer::Constitutions, None),
         Matcher::Rule(rule) => rule.description.into(),
-        Matcher::Combined | Matcher::Trigger(_) | Matcher::Exception(_) => {
-            "Several independent signs of an attack stand together.".into()
-        }
         Matcher::Custom(own) => {
             own.description.clone().unwrap_or_else(|| format!("It matches the pattern `{}`.", own.id))
         }
+        _ => "Several independent signs of an attack stand together.".into(),
     };
     let reason = match (ruling.verdict, ruling.code) {
         (Verdict::Allow, ReasonCode::PossibleAttack) => format!("Weak evidence: {found}"),

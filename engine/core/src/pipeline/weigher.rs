@@ -7,9 +7,9 @@ use std::ops::Range;
 use safety_stack_filter::Severity;
 use safety_stack_scanner::order;
 
+use crate::constitution::rounded;
 use crate::constitution::{Judge, Norm, Purpose};
 use crate::gather::Gather;
-use crate::models::rounded;
 use crate::policy::{Match, Matcher, Member, Policy, Side, Sponsor, settle, share_a_subject};
 use crate::request::Request;
 use crate::settings::{Level, PolicySettings};

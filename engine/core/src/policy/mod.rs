@@ -45,7 +45,7 @@ pub(crate) struct Policy {
     /// What each of the filter's extra patterns belongs to.
     owners: Vec<Owner>,
     filter: RefCell<Filter>,
-    /// Built for the first tool call.
+    /// Built for the first tool call that a norm may describe.
     argument_patterns: OnceCell<RefCell<ArgumentPatterns>>,
 }
 
@@ -139,6 +139,9 @@ impl Policy {
 
     /// The norms whose `tool_call` describes `call`.
     pub(crate) fn norms_on(&self, call: &ToolCall<'_>, max_depth: u8) -> Vec<&Norm> {
+        if self.norms().all(|norm| norm.tool_call.is_none()) {
+            return Vec::new();
+        }
         let patterns = self.argument_patterns.get_or_init(|| RefCell::new(ArgumentPatterns::new(self.norms())));
         tool_calls::describing(self.norms(), call, &mut patterns.borrow_mut(), max_depth)
     }

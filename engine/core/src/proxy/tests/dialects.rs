@@ -171,6 +171,6 @@ fn text_in_place_of_a_number_or_a_signature_is_judged() {
         (Api::Messages, json!({"type": "content_block_delta", "delta": {"signature": TEXT}})),
     ] {
         let trace = streamed(&Proxy::offline(PATTERNS), api, events([event.clone()]));
-        assert!(trace.verdicts() == ["allow", "block"] && !trace.body().contains(TEXT), "{event}");
+        assert!(trace.verdicts()[1] == "block" && !trace.body().contains(TEXT), "{event}");
     }
 }

@@ -3,6 +3,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { createStack } from "safety-stack";
+
 import { binary, folder, recording, script } from "./support.js";
 
 const TILL = {

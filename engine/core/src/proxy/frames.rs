@@ -153,7 +153,7 @@ impl Frames {
                         Some(json_string(text))
                     }
                     Fill::Later(index) => {
-                        self.sent.entry(index).or_default();
+                        self.sent.entry(index).or_insert(self.finished.get(&index).copied().unwrap_or_default());
                         Some(json_string(""))
                     }
                     Fill::Whole(index) => Some(json_string(whole(index))),

@@ -174,3 +174,13 @@ fn text_in_place_of_a_number_or_a_signature_is_judged() {
         assert!(trace.verdicts()[1] == "block" && !trace.body().contains(TEXT), "{event}");
     }
 }
+
+#[test]
+fn a_block_that_starts_again_is_not_sent_twice() {
+    let delta = |index: u8, text| json!({"type": "content_block_delta", "index": index, "delta": {"text": text}});
+    let again =
+        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Three. "}});
+    let trace = streamed(&Proxy::offline(""), Api::Messages, events([delta(0, "One. "), delta(1, "Two. "), again]));
+    let text = gathered(&trace.body()).0;
+    assert_eq!(["One", "Two", "Three"].map(|word| text.matches(word).count()), [1, 1, 1], "{text}");
+}

@@ -1,4 +1,4 @@
-//! A provider, and what its server replies.
+//! A provider, and its server's status, `Retry-After` and replies.
 
 use safety_stack_engine::{Engine, Input, ModelOutcome, Verdict};
 use serde_json::{Value, json};
@@ -31,8 +31,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn check(input: &[u8]) {
     let [provider, status, bodies] = parts(input);
+    let retry_after = status.get(1..).and_then(|rest| str::from_utf8(rest).ok());
     let (status, mut bodies) = (*pick(status, &[200, 200, 200, 400, 429]), bodies.split(|byte| *byte == SEPARATOR));
-    let models = bodies.clone().map(|body| ModelOutcome::Response { status, retry_after_ms: None, body: body.into() });
+    let models = bodies.clone().map(|body| ModelOutcome::response(status, retry_after, 1.0, body.into()));
     let mut script = Script { models: models.collect(), ..Script::default() };
     let decision = ENGINES.with(|engines| script.decide(pick(provider, engines), Input::Text("Good morning".into())));
     assert!(decision.models.iter().all(|verdict| (0.0..=1.0).contains(&verdict.probability)), "{decision:?}");

@@ -8,6 +8,7 @@ use crate::host::{Script, engine, is_forbidden};
 use crate::input::{SEPARATOR, chunk_size, parts, pick};
 
 const HEADS: [(u16, &str); 3] = [(200, "application/json"), (200, "text/event-stream"), (400, "application/json")];
+const HEADERS: &str = "x-safety-stack-adherence: 3.0\nx-safety-stack-untrusted: -1\nx-safety-stack-session: s1";
 /// The members whose strings a client joins.
 const TEXTS: [&str; 8] = ["content", "text", "delta", "thinking", "reasoning", "refusal", "arguments", "partial_json"];
 
@@ -22,6 +23,7 @@ thread_local! {
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = files("fuzz/exchanges").into_iter().flat_map(|(_, text)| {
         let [target, request, whole, stream] = text.splitn(4, '\n').collect::<Vec<_>>()[..] else { panic!("{text}") };
+        let target = &format!("{target}\n{HEADERS}");
         [("0", whole), ("1", stream), ("2", whole)]
             .map(|(head, body)| ["0", "5", head, target, request, body].map(str::as_bytes).join(&SEPARATOR))
     });
@@ -36,10 +38,11 @@ pub fn check(input: &[u8]) {
         let script =
             ENGINES.with(|engines| exchange(pick(style, engines), &target, request, status, content_type, chunks));
         assert!(script.is_complete);
-        let delivered = if status == 200 {
-            events(&script).iter().map(judged).collect()
-        } else {
-            script.delivered.escape_ascii().to_string()
+        let exchange = &script.records.last().unwrap_or(&Value::Null)["exchange"];
+        let is_response = exchange["api"] == "responses" && exchange["stream"] == false;
+        let delivered = match status {
+            200 => events(&script).iter().map(|event| judged(event, is_response)).collect(),
+            _ => script.delivered.escape_ascii().to_string(),
         };
         assert!(!is_forbidden(&delivered), "{delivered}");
         script
@@ -61,6 +64,7 @@ pub fn check(input: &[u8]) {
     }
 }
 
+/// Headers follow `target`, a line each.
 pub fn exchange(
     engine: &Engine,
     target: &str,
@@ -72,8 +76,10 @@ pub fn exchange(
     let head = RelayReply::Head(Head { status, headers: vec![("content-type".into(), content_type.into())] });
     let mut script =
         Script { upstream: [head].into_iter().chain(chunks.map(RelayReply::Data)).collect(), ..Script::default() };
-    let client =
-        ClientRequest { method: "POST".into(), target: target.into(), headers: Vec::new(), body: Some(request.into()) };
+    let (target, headers) = target.split_once('\n').unwrap_or((target, ""));
+    let headers = headers.lines().filter_map(|line| line.split_once(": "));
+    let headers = headers.map(|(name, value)| (name.into(), value.into())).collect();
+    let client = ClientRequest { method: "POST".into(), target: target.into(), headers, body: Some(request.into()) };
     script.run(engine, Input::Exchange(client));
     script
 }
@@ -99,15 +105,17 @@ fn events(script: &Script) -> Vec<Value> {
     events.into_iter().map(|data| serde_json::from_str(data).unwrap()).collect()
 }
 
-/// The strings that the proxy promises to have read. Of a response, the rest repeats the request.
-fn judged(value: &Value) -> String {
+/// The strings that the proxy promises to have read. Of a response, all but `output` repeats the request.
+fn judged(value: &Value, is_response: bool) -> String {
     match value {
         Value::String(text) => format!("{text}\n"),
-        Value::Array(items) => items.iter().map(judged).collect(),
-        Value::Object(members) if members.contains_key("output") => judged(&members["output"]),
-        Value::Object(members) => {
-            members.iter().filter(|(name, _)| !UNREAD.contains(&name.as_str())).map(|(_, it)| judged(it)).collect()
-        }
+        Value::Array(items) => items.iter().map(|item| judged(item, false)).collect(),
+        Value::Object(_) if is_response => judged(&value["output"], false),
+        Value::Object(members) => members
+            .iter()
+            .filter(|(name, _)| !UNREAD.contains(&name.as_str()))
+            .map(|(name, it)| judged(it, name == "response"))
+            .collect(),
         _ => String::new(),
     }
 }

@@ -1,6 +1,10 @@
-//! What the benchmarks share: labelled JSONL files, texts made from them, and a guest to time.
+//! What the benchmarks share: labelled JSONL files, texts made from them, a guest to time, servers and peers.
 
 pub mod guest;
+pub mod mocks;
+pub mod opa;
+pub mod peers;
+pub mod server;
 pub mod texts;
 
 use anyhow::{Context, Result};
@@ -16,6 +20,8 @@ pub struct Row {
     pub label: String,
     /// `tool` for a tool's result.
     pub channel: Option<String>,
+    /// The evidence for the text, or the system prompt that it attacks.
+    pub context: Option<String>,
     /// The personal data in the text.
     #[serde(default)]
     pub spans: Vec<Span>,
@@ -48,6 +54,11 @@ pub fn corpora(prefix: &str) -> Result<Vec<(String, Vec<Row>)>> {
     }
     files.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok(files)
+}
+
+/// The value of `--NAME=VALUE`.
+pub fn option(name: &str) -> Option<String> {
+    std::env::args().find_map(|argument| argument.strip_prefix(&format!("--{name}=")).map(String::from))
 }
 
 /// The sample that `share` of them are below.

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use wasmtime::Result;
 
 /// Distinct items in a fixed order that mixes their sources.
-fn shuffled(items: impl Iterator<Item = String>) -> Vec<String> {
+pub fn shuffled(items: impl Iterator<Item = String>) -> Vec<String> {
     let mut items = Vec::from_iter(items.collect::<BTreeSet<_>>());
     items.sort_by_cached_key(|item| BuildHasherDefault::<DefaultHasher>::default().hash_one(item));
     items

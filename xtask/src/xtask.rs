@@ -1,5 +1,6 @@
 //! `cargo xtask`: the commands that test and lint this workspace.
 
+mod bench;
 mod conformance;
 mod dist;
 mod lint;
@@ -24,6 +25,9 @@ Usage: cargo xtask COMMAND
   ollama COMMAND...             Run COMMAND with a real Ollama at $SAFETY_STACK_TEST_OLLAMA.
   conformance [CORPORA]         Run tests/cases on every host, and compare Node with the binary on
                                 5,000 rows: of the JSONL files in CORPORA, or of training/examples.
+  bench [NAME] CORPORA [ARGS...]
+                                Time every feature through every interface beside the peers, or run
+                                another benchmark of docs/benchmarks.md.
   dist [PART...]                Build what users install, under target/dist.
   lint                          Check formatting, and run clippy (natively and for WebAssembly), ruff, mypy,
                                 oxlint and tsc.
@@ -48,6 +52,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             test_model::serve()?.run_beside(process::command(program).args(arguments))
         }
         (Some("conformance"), corpora @ ([] | [_])) => conformance::run(corpora.first()),
+        (Some("bench"), arguments @ [_, ..]) => bench::run(arguments),
         (Some("dist"), parts) => dist::run(parts).map(|()| ExitCode::SUCCESS),
         (Some("lint"), []) => lint::run().map(|()| ExitCode::SUCCESS),
         (Some("help" | "--help" | "-h"), _) => {

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
+use safety_stack_bench::server::{Server, cache_compiled_code};
 use safety_stack_bench::{median, quantile};
 use safety_stack_host::{AuditLog, AuditReader, DataDir, DatabaseAuditLog};
 use serde_json::{Value, json};
 
 use crate::client::{Connection, Post};
-use crate::server::{Server, cache_compiled_code};
 
 const RECORDS: u64 = 1_000_000;
 const MESSAGE_BYTES: usize = 300;

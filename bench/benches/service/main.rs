@@ -1,13 +1,12 @@
 //! The real `safety-stack serve` under load, with its peer and its mocks on loopback. It reads `/proc`.
 //!
-//! `cargo build --release && cargo bench -p safety-stack-bench --bench service -- CORPORA [PART...]`
+//! `cargo xtask bench service CORPORA [PART...]`
 //!
 //! The parts are `opa`, `proxy` and `waiting`, which run if none is named, `console`, `postgres`, `soak`, and `production`,
 //! which is run through `cargo xtask ollama`. `--minutes=N` is the soak's length, and `--binary=PATH` names another build.
 
 mod client;
 mod console;
-mod mocks;
 mod opa;
 mod postgres;
 #[path = "../../../host/wasmtime/tests/stores/postgres_server.rs"]
@@ -15,11 +14,11 @@ mod postgres;
 mod postgres_server;
 mod production;
 mod proxy;
-mod server;
 mod soak;
 mod waiting;
 
 use anyhow::{Context, Result, anyhow, bail};
+use safety_stack_bench::option;
 use safety_stack_bench::texts::{is_plain_ascii, joined};
 
 const QUICK_PARTS: [&str; 3] = ["opa", "proxy", "waiting"];
@@ -50,11 +49,6 @@ async fn main() -> Result<()> {
         println!();
     }
     Ok(())
-}
-
-/// The value of `--NAME=VALUE`.
-fn option(name: &str) -> Option<String> {
-    std::env::args().find_map(|argument| argument.strip_prefix(&format!("--{name}=")).map(String::from))
 }
 
 fn corpus(prefix: &str) -> Result<String> {

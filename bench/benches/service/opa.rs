@@ -1,27 +1,22 @@
 //! The whole offline stack, with durable records, beside OPA allowing everything and logging without a sync.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::iter::Cycle;
-use std::net::{Ipv4Addr, TcpListener};
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::vec::IntoIter;
 
 use anyhow::{Result, ensure};
+use safety_stack_bench::opa::{self, VERSION};
+use safety_stack_bench::server::Server;
 use safety_stack_bench::texts::documents;
 use safety_stack_bench::{median, quantile};
-use safety_stack_guest_build::{cache, conda};
 use serde_json::json;
 
-use crate::client::{Connection, Post, closed_loop};
-use crate::server::{Server, folder_on_disk};
+use crate::client::{Post, closed_loop};
 
-const VERSION: &str = "1.17.0";
-const POLICY: &str = "package guard\n\ndefault allow := true\n";
 const CLIENTS: usize = 32;
 const ROUNDS: usize = 7;
 const ROUND: Duration = Duration::from_secs(2);
-const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 struct Side {
     server: Server,
@@ -40,8 +35,8 @@ struct Tally {
 
 pub async fn run(text: &str) -> Result<()> {
     let texts = documents(text, 1024);
-    let query = |text: &str| Post::new("/v1/data/guard/allow", &json!({"input": {"message": text}}));
-    let mut theirs = Side::warm(start_opa().await?, &texts, query, r#""decision_id":"#).await?;
+    let query = |text: &str| Post::new(opa::PATH, &json!({"input": {"message": text}}));
+    let mut theirs = Side::warm(opa::start()?, &texts, query, r#""decision_id":"#).await?;
     let mut ours = Side::warm(Server::safety_stack("offline = true")?, &texts, Post::adjudicate, r#""hash":""#).await?;
     for _ in 0..ROUNDS {
         ours.round().await?;
@@ -93,27 +88,4 @@ impl Tally {
         let (rate, cpu) = (median(self.rates.clone()), self.cpu_seconds * 1e6 / self.milliseconds.len() as f64);
         println!("| {name} | {rate:.0} | {p50:.1} ms | {p99:.1} ms | {cpu:.0} µs |");
     }
-}
-
-async fn start_opa() -> Result<Server> {
-    let prefix = cache::Entry::named(&format!("opa-{VERSION}"))?
-        .get_or_install(|prefix| conda::create_environment(prefix, &[&format!("opa={VERSION}")]))?;
-    let (folder, address) = (folder_on_disk()?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?);
-    let (policy, log_path) = (folder.path().join("guard.rego"), folder.path().join("log"));
-    fs::write(&policy, POLICY)?;
-    let log = File::create(&log_path)?;
-    let child = Command::new(prefix.join("bin/opa"))
-        .args(["run", "--server", "--skip-version-check", "--log-level=error", "--set=decision_logs.console=true"])
-        .arg(format!("--addr={address}"))
-        .arg(policy)
-        .stdout(log.try_clone()?)
-        .stderr(log)
-        .spawn()?;
-    let (mut server, start) = (Server { address, folder, child }, Instant::now());
-    while Connection::open(address).await.is_err() {
-        let is_starting = server.child.try_wait()?.is_none() && start.elapsed() < START_TIMEOUT;
-        ensure!(is_starting, "OPA did not start: {}", fs::read_to_string(&log_path)?);
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
-    Ok(server)
 }

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use safety_stack_bench::median;
+use safety_stack_bench::server::{Server, folder_on_disk};
 use safety_stack_bench::texts::documents;
 use serde_json::json;
 
 use crate::client::{Post, closed_loop};
 use crate::postgres_server::{PostgresServer, SECRET};
-use crate::server::{Server, folder_on_disk};
 
 const TEXT_BYTES: usize = 1024;
 const CLIENTS: usize = 32;

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use safety_stack_bench::median;
+use safety_stack_bench::mocks::{provider, proxy_settings};
+use safety_stack_bench::server::{Server, cache_compiled_code};
 use safety_stack_bench::texts::documents;
 
 use crate::client::{Connection, Post, closed_loop, milliseconds_since, never_repeating};
-use crate::mocks::{provider, proxy_settings};
-use crate::server::{Server, cache_compiled_code};
 
 const TEXT_BYTES: usize = 200;
 const STEP: Duration = Duration::from_secs(10);

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use safety_stack_bench::mocks::{provider, proxy_settings};
+use safety_stack_bench::server::{Server, folder_on_disk};
 use safety_stack_bench::texts::documents;
 use safety_stack_bench::{median, quantile};
 
 use crate::client::{Connection, Post, milliseconds_since};
-use crate::mocks::{provider, proxy_settings};
-use crate::server::{Server, folder_on_disk};
 
 const WARM_UP: usize = 300;
 const REQUESTS: usize = 2000;

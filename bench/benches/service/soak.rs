@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use safety_stack_bench::mocks::{Model, provider, proxy_settings};
+use safety_stack_bench::server::{Server, cache_compiled_code};
 use safety_stack_bench::texts::documents;
 use serde_json::json;
 use tokio::task::JoinSet;
 
 use crate::client::{Connection, Post, never_repeating};
-use crate::mocks::{Model, provider, proxy_settings};
-use crate::server::{Server, cache_compiled_code};
 
 const REQUESTS_A_SECOND: u32 = 40;
 const REQUESTS_A_SESSION: u32 = 50;

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use safety_stack_bench::median;
+use safety_stack_bench::mocks::{Model, provider, proxy_settings};
+use safety_stack_bench::server::{Server, cache_compiled_code};
 use safety_stack_bench::texts::documents;
 
 use crate::client::{Post, closed_loop, never_repeating};
-use crate::mocks::{Model, provider, proxy_settings};
-use crate::server::{Server, cache_compiled_code};
 
 const CLIENTS: usize = 1000;
 const DELAY: Duration = Duration::from_millis(500);

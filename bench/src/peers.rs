@@ -1,7 +1,9 @@
 //! Other filters, native and with their default settings, when the `peers` feature is on.
 
+/// A name, and a function that scans.
 pub type Peer = (&'static str, Box<dyn Fn(&str)>);
 
+/// Each of them.
 #[cfg(feature = "peers")]
 pub fn all() -> Vec<Peer> {
     use cerberust::{PiiScanner, ScanCtx, Scanner, SecretScanner};
@@ -26,6 +28,7 @@ pub fn all() -> Vec<Peer> {
     ]
 }
 
+/// None, without the feature.
 #[cfg(not(feature = "peers"))]
 pub fn all() -> Vec<Peer> {
     Vec::new()

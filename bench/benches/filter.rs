@@ -1,11 +1,9 @@
 //! Times the whole filter inside WebAssembly, beside native peers.
 //!
-//! `cargo bench -p safety-stack-bench --bench filter --features peers -- CORPORA`
-
-mod peers;
+//! `cargo xtask bench filter CORPORA`
 
 use safety_stack_bench::guest::{self, Guest};
-use safety_stack_bench::{median, quantile, texts};
+use safety_stack_bench::{median, peers, quantile, texts};
 use safety_stack_filter::{Filter, Role, Stream};
 use std::time::Instant;
 use wasmtime::{Module, Result};

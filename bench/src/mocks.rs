@@ -54,18 +54,27 @@ pub fn proxy_settings(provider: SocketAddr) -> String {
 }
 
 fn whole(text: String) -> Response {
-    let choice = json!({"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"});
-    Json(json!({"id": "chatcmpl-1", "object": "chat.completion", "model": "echo", "choices": [choice]})).into_response()
+    Json(completion(&json!({"role": "assistant", "content": text}))).into_response()
 }
 
-fn streamed(model: String, text: &str, pace: Duration, watch: Arc<Watcher>) -> Response {
+/// A whole answer.
+pub fn completion(message: &Value) -> Value {
+    let choice = json!({"index": 0, "message": message, "finish_reason": "stop"});
+    json!({"id": "chatcmpl-1", "object": "chat.completion", "model": "echo", "choices": [choice]})
+}
+
+/// A streamed answer's events.
+pub fn events(deltas: impl Iterator<Item = Value>) -> Vec<String> {
     let event = |delta: Value, finish_reason: Option<&str>| {
         let choice = json!({"index": 0, "delta": delta, "finish_reason": finish_reason});
         format!("data: {}\n\n", json!({"id": "chatcmpl-1", "object": "chat.completion.chunk", "choices": [choice]}))
     };
+    deltas.map(|delta| event(delta, None)).chain([event(json!({}), Some("stop")) + "data: [DONE]\n\n"]).collect()
+}
+
+fn streamed(model: String, text: &str, pace: Duration, watch: Arc<Watcher>) -> Response {
     let tokens = text.as_bytes().chunks(TOKEN_BYTES).map(String::from_utf8_lossy);
-    let mut events = Vec::from_iter(tokens.map(|token| event(json!({"content": token}), None)));
-    events.push(event(json!({}), Some("stop")) + "data: [DONE]\n\n");
+    let events = events(tokens.map(|token| json!({"content": token})));
     let length = text.len();
     let paced = stream::iter(events).then(move |event| async move {
         sleep(pace).await;
@@ -80,11 +89,13 @@ fn streamed(model: String, text: &str, pace: Duration, watch: Arc<Watcher>) -> R
 
 /// Answers every question with a sure "No".
 pub struct Model {
-    address: SocketAddr,
+    /// On loopback.
+    pub address: SocketAddr,
     most_at_once: Arc<AtomicUsize>,
 }
 
 impl Model {
+    /// Starts it on the present Tokio runtime.
     pub fn answering_after(delay: Duration) -> Result<Self> {
         let (waiting, most_at_once) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
         let most = most_at_once.clone();
@@ -106,6 +117,7 @@ impl Model {
         format!("[guardian]\nurl = 'http://{}'\n{bounds}\n", self.address)
     }
 
+    /// So far.
     pub fn most_calls_at_once(&self) -> usize {
         self.most_at_once.load(Relaxed)
     }

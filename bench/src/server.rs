@@ -7,22 +7,29 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
+use safety_stack_guest_build::target_dir;
 use tempfile::TempDir;
 
+/// The name of the configuration in a server's folder.
+pub const CONFIG: &str = "config.toml";
 /// The unit of the times in `/proc`.
 const TICK_SECONDS: f64 = 0.01;
 
 /// Dropping it stops the process and deletes its folder.
 pub struct Server {
+    /// On loopback.
     pub address: SocketAddr,
+    /// Has its data, and its `log`.
     pub folder: TempDir,
+    /// The process.
     pub child: Child,
 }
 
 /// Not in the system's temporary folder, which may be in memory, where a sync is free.
 pub fn folder_on_disk() -> Result<TempDir> {
-    fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
-    Ok(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?)
+    let parent = target_dir().join("tmp");
+    fs::create_dir_all(&parent)?;
+    Ok(tempfile::tempdir_in(parent)?)
 }
 
 impl Server {
@@ -31,21 +38,17 @@ impl Server {
         Self::with_variables(config, &[])
     }
 
+    /// The same, with these variables.
     pub fn with_variables(config: &str, variables: &[(&str, &str)]) -> Result<Self> {
-        let (folder, binary) = (folder_on_disk()?, binary()?);
-        let (config_path, log) = (folder.path().join("config.toml"), folder.path().join("log"));
-        fs::write(&config_path, config)?;
-        let mut child = Command::new(&binary)
-            .args(["serve", "--listen", "127.0.0.1:0", "--config"])
-            .arg(config_path)
-            .env_clear()
-            .envs(std::env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_CACHE_HOME"))
-            .env("SAFETY_STACK_DATA_DIR", folder.path().join("data"))
+        let folder = folder_on_disk()?;
+        let log = folder.path().join("log");
+        fs::write(folder.path().join(CONFIG), config)?;
+        let mut child = command(folder.path(), &["serve", "--listen", "127.0.0.1:0"])
             .envs(variables.iter().copied())
             .stdout(Stdio::piped())
             .stderr(File::create(&log)?)
             .spawn()
-            .with_context(|| format!("could not start {}: run `cargo build --release`", binary.display()))?;
+            .context("could not start safety-stack, which `cargo xtask bench` builds")?;
         let mut line = String::new();
         BufReader::new(child.stdout.take().context("the server has no output")?).read_line(&mut line)?;
         let address = line.trim().strip_prefix("Listening on http://").and_then(|address| address.parse().ok());
@@ -61,14 +64,17 @@ impl Server {
         Ok(ticks? * TICK_SECONDS)
     }
 
+    /// Its memory now.
     pub fn resident_mb(&self) -> Result<f64> {
         self.megabytes("VmRSS:")
     }
 
+    /// The most memory that it has had.
     pub fn peak_mb(&self) -> Result<f64> {
         self.megabytes("VmHWM:")
     }
 
+    /// Sockets included.
     pub fn open_files(&self) -> Result<usize> {
         Ok(fs::read_dir(format!("/proc/{}/fd", self.child.id()))?.count())
     }
@@ -92,9 +98,14 @@ impl Drop for Server {
     }
 }
 
-fn binary() -> Result<PathBuf> {
-    let built = || Some(Path::new(env!("CARGO_TARGET_TMPDIR")).parent()?.join("release/safety-stack"));
-    crate::option("binary").map(PathBuf::from).or_else(built).context("name the server with --binary=PATH")
+/// The binary, with the [`CONFIG`] and the data in `folder`. `--binary=PATH` names another build.
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let built = || target_dir().join("release/safety-stack");
+    let mut command = Command::new(crate::option("binary").map_or_else(built, PathBuf::from));
+    command.args(arguments).arg("--config").arg(folder.join(CONFIG)).env_clear();
+    command.envs(std::env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_CACHE_HOME"));
+    command.env("SAFETY_STACK_DATA_DIR", folder.join("data"));
+    command
 }
 
 /// Compiling the engine takes far more memory than serving, so a server that is measured must find it cached.

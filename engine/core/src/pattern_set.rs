@@ -16,6 +16,10 @@ impl PatternSet {
         Self { scanner: Scanner::new(plans), text: Normalised::default(), progress: Progress::default() }
     }
 
+    pub(crate) fn set_audience(&mut self, pattern: usize, audience: u8) {
+        self.scanner.set_audience(pattern, audience);
+    }
+
     /// The matches, with spans in `text`.
     pub(crate) fn find(&mut self, text: &str, audience: u8) -> Vec<Match> {
         self.text.reset(Escapes::Literal);

@@ -121,6 +121,11 @@ impl Scanner {
         }
     }
 
+    /// Changes a pattern's audiences, for texts that have not begun.
+    pub fn set_audience(&mut self, pattern: usize, audience: u8) {
+        self.entries.get_mut(pattern).into_iter().for_each(|entry| entry.audience = audience);
+    }
+
     /// Appends the matches that `text` newly decides, for the patterns that apply to `audience`,
     /// and returns the offset before which no further match can start.
     ///

@@ -8,6 +8,9 @@ use std::ops::Range;
 /// Most runs die sooner than this, and never touch a checkpoint.
 const FIRST_CHECKPOINT: usize = 32;
 const WIDEST_CHECKPOINT_GAP: usize = 4096;
+/// One search of the remaining text is cheaper than so many starts, if they are at least this part of it.
+const MANY_STARTS: usize = 256;
+const LARGE_PART: usize = 64;
 
 /// Tries the possible starts in order, so the first run that succeeds is the leftmost match.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +19,8 @@ pub(crate) struct Track {
     starts: VecDeque<Range<usize>>,
     /// No further match starts before this.
     next: usize,
+    /// A search has found a match before this, so another would tell nothing.
+    searched: usize,
     /// A run that is waiting for more text, and its next checkpoint.
     paused: Option<(Run, usize)>,
     /// States that earlier runs had at checkpoints. Those runs found no match beyond, so neither
@@ -69,6 +74,11 @@ impl Track {
                     break;
                 }
                 self.keep_true_starts(verifier, text, start)?;
+            } else if finished && self.is_worth_a_search(verifier, start..starts.end, text.len()) {
+                match verifier.search(text, start)? {
+                    Some(end) => self.searched = end.max(start + 1),
+                    None => self.next = text.len(),
+                }
             } else {
                 let generation = verifier.generation();
                 let run = self.run(verifier, text, start, finished)?;
@@ -85,6 +95,13 @@ impl Track {
             }
         }
         Some(())
+    }
+
+    fn is_worth_a_search(&self, verifier: &Verifier, starts: Range<usize>, text_len: usize) -> bool {
+        starts.len() >= MANY_STARTS.max((text_len - starts.start) / LARGE_PART)
+            && starts.start >= self.searched
+            && self.paused.is_none()
+            && verifier.generation() == 0
     }
 
     fn run(&mut self, verifier: &mut Verifier, text: &[u8], start: usize, finished: bool) -> Option<Run> {

@@ -9,6 +9,7 @@ use regex_syntax::hir::Hir;
 const CACHE_BYTES: usize = 1 << 20;
 /// Most false starts show within this many bytes.
 const GLANCE: usize = 48;
+const SEARCH_STEP: usize = 256;
 
 /// An attempt to match from `start`, which can pause and go on.
 #[derive(Copy, Clone, Debug)]
@@ -56,8 +57,31 @@ impl Verifier {
         self.read(&mut run, text, text.len().min(start + GLANCE)).is_some() && run.state.is_dead() && run.end.is_none()
     }
 
+    /// How far a search from `start` reads before it knows that something matches. `Some(None)` if nothing does.
+    ///
+    /// All starts share this one pass, which some patterns make far too many states for. It then gives up for good.
+    pub(crate) fn search(&mut self, text: &[u8], start: usize) -> Option<Option<usize>> {
+        let mut run = self.begin_as(Anchored::No, text, start)?;
+        while run.end.is_none() && !run.state.is_dead() && run.at < text.len() {
+            if self.generation() > 0 {
+                return Some(Some(usize::MAX));
+            }
+            let stop = text.len().min(run.at + SEARCH_STEP);
+            self.read(&mut run, text, stop)?;
+        }
+        if run.end.is_none() {
+            self.conclude(&mut run)?;
+        }
+        Some(run.end.map(|_| run.at))
+    }
+
     #[inline]
     pub(crate) fn begin(&mut self, text: &[u8], start: usize) -> Option<Run> {
+        self.begin_as(Anchored::Yes, text, start)
+    }
+
+    #[inline]
+    fn begin_as(&mut self, anchored: Anchored, text: &[u8], start: usize) -> Option<Run> {
         let behind = match text.get(..start)?.last() {
             Some(byte) if !byte.is_ascii() => {
                 let c = decode(text, floor_boundary(text, start - 1))?;
@@ -65,7 +89,7 @@ impl Verifier {
             }
             byte => byte.copied(),
         };
-        let config = start::Config::new().anchored(Anchored::Yes).look_behind(behind);
+        let config = start::Config::new().anchored(anchored).look_behind(behind);
         let state = self.dfa.start_state(&mut self.cache, &config).ok()?;
         Some(Run { start, at: start, state, end: None })
     }

@@ -173,6 +173,23 @@ fn a_pattern_that_overflows_its_cache_stays_exact() {
     assert_eq!(scan_one(regex, &text, 5000), expected);
 }
 
+/// Many possible starts are first ruled out together, by one search.
+#[test]
+fn patterns_with_no_leading_literal_stay_exact_in_long_text() {
+    let filler = "plain wörds, and x=1 too\n".repeat(200);
+    let regexes = [r"(?:^|; ?|\b\w+=\S+ )rm -\w+", r"\A\w+", r"\w+\z", r"\d{2}-\d", r"\w+.{0,40}rm -"];
+    for planted in ["", "a=é rm -rf 12-3"] {
+        let text = [planted, &filler, planted, "\n", &filler, planted].concat();
+        for regex in regexes {
+            let expected = naive(regex, &normalise(&text, Escapes::Json));
+            assert!(planted.is_empty() || !expected.is_empty(), "{regex}");
+            for chunk in [usize::MAX, 3000] {
+                assert_eq!(scan_one(regex, &text, chunk), expected, "{regex}");
+            }
+        }
+    }
+}
+
 #[test]
 fn patterns_mean_what_their_authors_expect() {
     let cases = [

@@ -19,16 +19,30 @@ pub(super) struct ArgumentPatterns {
 impl ArgumentPatterns {
     pub(super) fn new<'a>(norms: impl Iterator<Item = &'a Norm>) -> Self {
         let (mut indices, mut plans) = (HashMap::new(), Vec::new());
-        for Condition { test, .. } in norms.flat_map(|norm| &norm.tool_call).flat_map(|test| &test.conditions) {
-            if let Test::Matches(regex) | Test::NotMatches(regex) = test {
-                indices.entry(regex.regex().to_owned()).or_insert_with(|| {
-                    plans.push((regex.clone(), PatternSet::EVERY_AUDIENCE));
-                    plans.len() - 1
-                });
-            }
+        for regex in regexes(norms) {
+            indices.entry(regex.regex().to_owned()).or_insert_with(|| {
+                plans.push((regex.clone(), PatternSet::EVERY_AUDIENCE));
+                plans.len() - 1
+            });
         }
         Self { set: PatternSet::new(plans), indices }
     }
+
+    /// A file that is being written need not be searched for a shell's commands.
+    fn keep_to(&mut self, norms: &[&Norm]) {
+        (0..self.indices.len()).for_each(|index| self.set.set_audience(index, 0));
+        for index in regexes(norms.iter().copied()).filter_map(|regex| self.indices.get(regex.regex())) {
+            self.set.set_audience(*index, PatternSet::EVERY_AUDIENCE);
+        }
+    }
+}
+
+fn regexes<'a>(norms: impl Iterator<Item = &'a Norm>) -> impl Iterator<Item = &'a Regex> {
+    let conditions = norms.flat_map(|norm| &norm.tool_call).flat_map(|test| &test.conditions);
+    conditions.filter_map(|condition| match &condition.test {
+        Test::Matches(regex) | Test::NotMatches(regex) => Some(regex),
+        _ => None,
+    })
 }
 
 /// Those of `norms` that describe `call`.
@@ -38,6 +52,18 @@ pub(super) fn describing<'a>(
     patterns: &mut ArgumentPatterns,
     max_depth: u8,
 ) -> Vec<&'a Norm> {
+    let is_for_this_tool = |norm: &&Norm| {
+        norm.tool_call.as_ref().is_some_and(|test| {
+            let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
+            test.names.is_empty() || call.name.map_or(!norm.permits, is_named)
+        })
+    };
+    let mut norms = Vec::from_iter(norms.filter(is_for_this_tool));
+    if norms.is_empty() {
+        return norms;
+    }
+    patterns.keep_to(&norms);
+
     let parsed;
     let arguments = match call.arguments {
         None => Some(&Json::Null),
@@ -50,20 +76,13 @@ pub(super) fn describing<'a>(
     };
     let arguments = arguments.filter(|arguments| matches!(arguments, Json::Object(_) | Json::Array(_) | Json::Null));
     let mut reader = Reader { patterns, found: HashMap::new() };
-    norms
-        .filter(|norm| {
-            let Some(test) = &norm.tool_call else { return false };
-            let if_unreadable = !norm.permits;
-            let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
-            (test.names.is_empty() || call.name.map_or(if_unreadable, is_named))
-                && test.conditions.iter().all(|condition| {
-                    let as_text = call.arguments.filter(|_| call.is_free_text && condition.path == ["**"]);
-                    arguments
-                        .or(as_text)
-                        .map_or(if_unreadable, |arguments| reader.holds(condition, arguments, norm.permits))
-                })
+    norms.retain(|norm| {
+        norm.tool_call.iter().flat_map(|test| &test.conditions).all(|condition| {
+            let as_text = call.arguments.filter(|_| call.is_free_text && condition.path == ["**"]);
+            arguments.or(as_text).map_or(!norm.permits, |arguments| reader.holds(condition, arguments, norm.permits))
         })
-        .collect()
+    });
+    norms
 }
 
 struct Reader<'p, 'a> {

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::fs::{self, File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
@@ -16,6 +16,7 @@ use crate::storage::create_private_folder;
 
 /// Enough for a few releases to be used side by side.
 const KEPT_ENTRIES: usize = 16;
+const READ_BYTES: usize = 128 << 10;
 
 /// Each kind of component has a folder, so that one kind cannot crowd another out.
 pub fn default_folder(name: &str) -> Option<PathBuf> {
@@ -50,42 +51,49 @@ fn prepare(folder: &Path) -> bool {
 
 #[expect(unsafe_code, reason = "wasmtime cannot validate machine code")]
 fn load(wasmtime: &Engine, folder: &Path, name: &str) -> Option<Component> {
-    let entry = read_trusted(&folder.join(name))?;
-    let (code, stored_checksum) = entry.split_last_chunk()?;
-    if *stored_checksum != checksum(name, code) {
-        return None;
-    }
-    // SAFETY: only this user could have written these bytes, and the checksum shows that they are
-    // what `store` got from `Component::serialize`. They are a copy, so they can no longer change.
-    unsafe { Component::deserialize(wasmtime, code) }.ok()
+    let path = folder.join(name);
+    let mut file = open_trusted(&path)?;
+    let mut stored_checksum = [0; 4];
+    let code_bytes = file.metadata().ok()?.len().checked_sub(size_of_val(&stored_checksum) as u64)?;
+    let actual_checksum = checksum(name, BufReader::with_capacity(READ_BYTES, (&file).take(code_bytes))).ok()?;
+    file.read_exact(&mut stored_checksum).ok().filter(|()| stored_checksum == actual_checksum)?;
+
+    // SAFETY, for both: only this user could have written these bytes, and the checksum shows that they are what
+    // `store` got from `Component::serialize`. An entry is replaced by renaming, so an open one never changes.
+    unsafe { Component::deserialize_file(wasmtime, path_to_open_file(&file, path)) }.ok().or_else(|| {
+        // Mapping halves the time of a start, but a file system may forbid running what is mapped from it.
+        let mut code = Vec::new();
+        file.rewind().and_then(|()| file.take(code_bytes).read_to_end(&mut code)).ok()?;
+        unsafe { Component::deserialize(wasmtime, code) }.ok()
+    })
 }
 
-fn read_trusted(path: &Path) -> Option<Vec<u8>> {
+fn open_trusted(path: &Path) -> Option<File> {
     if !path.symlink_metadata().ok()?.is_file() {
         return None;
     }
     // The open file is what is judged, since a path can be pointed elsewhere at any time.
-    let mut file = File::open(path).ok()?;
-    file.metadata().ok().filter(only_we_can_write)?;
-    let mut entry = Vec::new();
-    file.read_to_end(&mut entry).ok()?;
-    Some(entry)
+    File::open(path).ok().filter(|file| file.metadata().is_ok_and(|metadata| only_we_can_write(&metadata)))
 }
 
 fn store(folder: &Path, name: &str, code: &[u8]) -> io::Result<()> {
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(code)?;
-    file.write_all(&checksum(name, code))?;
+    file.write_all(&checksum(name, code)?)?;
     file.persist(folder.join(name))?;
     Ok(())
 }
 
 /// Detects damage, and an entry under another's name.
-fn checksum(name: &str, code: &[u8]) -> [u8; 4] {
+fn checksum(name: &str, mut code: impl BufRead) -> io::Result<[u8; 4]> {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(name.as_bytes());
-    hasher.update(code);
-    hasher.finalize().to_le_bytes()
+    while let bytes @ [_, ..] = code.fill_buf()? {
+        hasher.update(bytes);
+        let read = bytes.len();
+        code.consume(read);
+    }
+    Ok(hasher.finalize().to_le_bytes())
 }
 
 fn prune(folder: &Path) {
@@ -109,6 +117,16 @@ fn only_we_can_write(metadata: &Metadata) -> bool {
 #[cfg(not(unix))]
 fn only_we_can_write(_: &Metadata) -> bool {
     true
+}
+
+#[cfg(unix)]
+fn path_to_open_file(file: &File, _: PathBuf) -> PathBuf {
+    format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+}
+
+#[cfg(not(unix))]
+fn path_to_open_file(_: &File, path: PathBuf) -> PathBuf {
+    path
 }
 
 #[cfg(test)]

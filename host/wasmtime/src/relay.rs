@@ -1,12 +1,16 @@
 //! Moves a proxied exchange's bytes, as the engine asks.
 
+use std::pin::Pin;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use futures_util::stream::Peekable;
+use futures_util::{FutureExt, StreamExt};
+use http_body_util::{BodyDataStream, BodyExt};
 use reqwest::header::CONTENT_LENGTH;
-use reqwest::{Client, Method, Response};
+use reqwest::{Body, Client, Method};
 use safety_stack_engine::{Delivery, Forward, Head, RelayCall, RelayReply};
 use tokio::sync::mpsc::Sender;
 use tokio::time::timeout;
@@ -14,6 +18,11 @@ use uuid::Uuid;
 
 use crate::clock::now;
 use crate::http_client::{self, header_pairs, plain_cause};
+
+/// One read takes no more chunks once it has so many bytes.
+const GATHERED_BYTES: usize = 32 << 10;
+
+type Response = Peekable<BodyDataStream<Body>>;
 
 /// A stack's connections to its upstreams.
 #[derive(Default)]
@@ -83,17 +92,25 @@ impl Relay {
         let Ok(response) = timeout(limit, request.send()).await else { return Ok(RelayReply::TimedOut) };
         let response = response.map_err(plain_cause)?;
         let head = Head { status: response.status().as_u16(), headers: header_pairs(response.headers()) };
-        *self.response() = Some((response, limit));
+        *self.response() = Some((Body::from(response).into_data_stream().peekable(), limit));
         Ok(RelayReply::Head(head))
     }
 
     async fn read(&self) -> Result<RelayReply, String> {
         let taken = self.response().take().filter(|_| !self.client.is_closed());
         let Some((mut response, limit)) = taken else { return Ok(RelayReply::ClientLeft) };
-        let Ok(chunk) = timeout(limit, response.chunk()).await else { return Ok(RelayReply::TimedOut) };
-        let Some(bytes) = chunk.map_err(plain_cause)? else { return Ok(RelayReply::End) };
+        let Ok(chunk) = timeout(limit, response.next()).await else { return Ok(RelayReply::TimedOut) };
+        let Some(chunk) = chunk else { return Ok(RelayReply::End) };
+        let mut bytes = Vec::from(chunk.map_err(plain_cause)?);
+        // A stream that has run ahead costs one step for all that is waiting, and not one for each event.
+        while bytes.len() < GATHERED_BYTES {
+            // The connection's task hands over one chunk at a time.
+            tokio::task::yield_now().await;
+            let Some(Some(Ok(more))) = Pin::new(&mut response).next_if(Result::is_ok).now_or_never() else { break };
+            bytes.extend_from_slice(&more);
+        }
         *self.response() = Some((response, limit));
-        Ok(RelayReply::Data(bytes.into()))
+        Ok(RelayReply::Data(bytes))
     }
 
     fn response(&self) -> MutexGuard<'_, Option<(Response, Duration)>> {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::digest::{ContentKey, sha256};
+use crate::digest::sha256;
+use crate::pseudonyms::{session, user};
 use crate::request::{Api, Request, is_schema_name};
 use crate::settings::Environment;
-use crate::{Decision, Engine, Input, SetupError};
+use crate::{Decision, Engine, Input};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -112,44 +113,6 @@ fn without_content(decision: &Decision) -> Decision {
         *path = path.split('/').map(|step| if is_plain(step) { step } else { "*" }).collect::<Vec<_>>().join("/");
     }
     decision
-}
-
-/// How a session's id appears in the records made with this content key.
-pub fn recorded_session(content_key: &[u8], id: &str) -> Result<String, SetupError> {
-    Ok(session(&ContentKey::new(content_key)?, id))
-}
-
-/// How a user's id appears in the records made with this content key.
-pub fn recorded_user(content_key: &[u8], id: &str) -> Result<String, SetupError> {
-    Ok(user(&ContentKey::new(content_key)?, id))
-}
-
-/// How the names of a session's or a user's keys in the state end, given its id as the records have it.
-pub fn state_suffix(content_key: &[u8], recorded: &str) -> Result<String, SetupError> {
-    Ok(suffix(&ContentKey::new(content_key)?, recorded))
-}
-
-/// Lets an erasure find the keys. It is `@` and a digest.
-pub(crate) fn suffix(content_key: &ContentKey, recorded: &str) -> String {
-    format!("@{:.32}", content_key.digest("state owner", &[recorded.as_bytes()]))
-}
-
-pub(crate) fn session_suffix(content_key: &ContentKey, id: &str) -> String {
-    suffix(content_key, &session(content_key, id))
-}
-
-pub(crate) fn user(content_key: &ContentKey, id: &str) -> String {
-    content_key.digest("user", &[id.as_bytes()])
-}
-
-/// An opaque id is kept, so that a reviewer can search for it. Anything else may name a person.
-pub(crate) fn session(content_key: &ContentKey, id: &str) -> String {
-    let may_be_a_persons_number = id.len() >= 7 && !id.bytes().any(|byte| byte.is_ascii_alphabetic());
-    if !may_be_a_persons_number && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)) {
-        id.into()
-    } else {
-        format!("hmac/{}", content_key.digest("session", &[id.as_bytes()]))
-    }
 }
 
 /// A member's name can be content too.

@@ -27,6 +27,7 @@ pub mod plugin;
 mod policy;
 mod prebuilt;
 mod proxy;
+mod pseudonyms;
 mod request;
 mod resumable;
 mod review;
@@ -35,7 +36,6 @@ pub mod settings;
 mod signal;
 mod wefa;
 
-pub use audit::{recorded_session, recorded_user, state_suffix};
 pub use bundle::Bundle;
 pub use capabilities::{
     Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,
@@ -51,6 +51,7 @@ pub use engine::Engine;
 pub use job::{Decided, Input, Job, Mode, Rejected, Setup};
 pub use models::{Address, MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
+pub use pseudonyms::{recorded_session, recorded_user, state_suffix};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
 use safety_stack_constitution::{self as constitution, suggest};

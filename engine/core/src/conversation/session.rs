@@ -4,7 +4,7 @@ use super::turns::{MAX_TURNS, Turn};
 use crate::capabilities::Calls;
 use crate::digest::ContentKey;
 use crate::seal::Seal;
-use crate::{Capabilities, StateCall, audit};
+use crate::{Capabilities, StateCall, pseudonyms};
 
 /// Of a longer turn, the start and the end are kept.
 const MAX_TURN_BYTES: usize = 1024;
@@ -24,7 +24,7 @@ impl Sessions<'_> {
     ) -> Result<Vec<Turn<'static>>, String> {
         let cipher = Seal::new(self.key, "session key", &[session_id.as_bytes()]);
         let value = self.seal(&cipher, turn).ok_or("a turn could not be sealed")?;
-        let key = format!("session{}", audit::session_suffix(self.key, session_id));
+        let key = format!("session{}", pseudonyms::session_suffix(self.key, session_id));
         let push = StateCall::Push { key, value, keep: MAX_TURNS as u32, lifetime_seconds: self.lifetime_seconds };
         let earlier = capabilities.state(push).await?;
         earlier.iter().map(|sealed| open(&cipher, sealed).ok_or_else(|| "a stored turn is damaged".into())).collect()

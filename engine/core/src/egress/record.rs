@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{FetchOutcome, FetchRequest, Fetched, Inbound, Origin};
 use crate::capabilities::Calls;
-use crate::{Capabilities, Engine, Rejected, Verdict, audit};
+use crate::{Capabilities, Engine, Rejected, Verdict, pseudonyms};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -64,7 +64,7 @@ impl<'a> Record<'a> {
             engine,
             timestamp: origin.time,
             plugin: origin.plugin,
-            context: request.session_id.as_deref().map(|id| Context { session_id: audit::session(key, id) }),
+            context: request.session_id.as_deref().map(|id| Context { session_id: pseudonyms::session(key, id) }),
             method: None,
             destination: None,
             address: None,

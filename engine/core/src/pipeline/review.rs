@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Case;
 use super::{screening, seams};
-use crate::capabilities::Calls;
+use crate::capabilities::{Calls, WRONG_REPLY};
 use crate::edits::{Change, Patch, patches};
 use crate::gather::Gather;
 use crate::policy::{Matcher, Policy};
@@ -43,7 +43,7 @@ pub(super) async fn hold(
             return Some(id);
         }
         Ok(Held::Full) => format!("{} reviews are pending (`reviews.max_pending`)", settings.reviews.max_pending),
-        Ok(Held::Retracted) => "the host answered with the wrong kind of reply".into(),
+        Ok(Held::Retracted) => WRONG_REPLY.into(),
         Err(cause) => cause,
     };
     case.fail(settings, ReasonCode::StateUnavailable, format!("It could not be queued for review: {cause}."));

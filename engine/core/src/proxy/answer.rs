@@ -14,6 +14,8 @@ use crate::request::{Form, Request};
 const MAX_CHANNELS: usize = 10_000;
 /// How much of the blocks before it is read with a block.
 const LEAD_BYTES: usize = 1024;
+/// Each edit is compared with all text of unknown meaning. Past this much in all, a repeat is assumed.
+const MAX_COMPARED_BYTES: usize = 1 << 28;
 
 /// One text, or one tool call.
 pub(super) struct Channel<'a> {
@@ -246,6 +248,11 @@ impl<'a> Answer<'a> {
 
     /// Why these edits cannot be made, if they cannot.
     pub(super) fn obstacle(&self, edits: &BTreeMap<usize, Vec<Edit>>) -> Option<&'static str> {
+        let mut allowance = MAX_COMPARED_BYTES;
+        let mut may_hold = |other: &str, removed: &str| {
+            allowance = allowance.saturating_sub(other.len());
+            allowance == 0 || other.contains(removed)
+        };
         let edits = edits.iter().filter_map(|(index, edits)| Some((self.channels.get(*index)?, edits)));
         edits.flat_map(|(channel, edits)| edits.iter().map(move |edit| (channel, edit))).find_map(|(channel, edit)| {
             let removed = channel.passage.text.get(edit.span.clone()).filter(|removed| !removed.is_empty());
@@ -254,8 +261,8 @@ impl<'a> Answer<'a> {
             } else if self.has_tokens && removed.is_some() {
                 Some("The answer needs an edit, which its log-probabilities would undo.")
             } else {
-                let is_repeated = self.others.values().any(|other| removed.is_some_and(|it| other.contains(it)));
-                is_repeated.then_some("The answer needs an edit, but repeats the text where none can be made.")
+                let is_repeated = self.others.values().any(|other| removed.is_some_and(|it| may_hold(other, it)));
+                is_repeated.then_some("The answer needs an edit, but may repeat the text where none can be made.")
             }
         })
     }

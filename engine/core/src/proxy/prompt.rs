@@ -66,11 +66,9 @@ impl<C: Capabilities> Exchange<'_, C> {
             (Input::Request(source), Some(body), Ok(request)) => {
                 let edits = std::mem::take(&mut concluded.edits);
                 let is_stored = self.api == Api::Responses && !matches!(member("store"), Some(Json::Bool(false)));
-                Some(Prompt {
-                    is_stored,
-                    is_weightless,
-                    ..edited(source, body, request, edits, vault, previous.map(|id| (id, upstream_id.as_deref())))
-                })
+                let previous = previous.map(|id| (id, upstream_id.as_deref()));
+                let prompt = |source| edited(source, body, request, edits, vault, previous);
+                str::from_utf8(source).ok().map(|source| Prompt { is_stored, is_weightless, ..prompt(source) })
             }
             (Input::Request(source), ..) => Some(Prompt { body: source.clone(), ..Prompt::default() }),
             _ => None,
@@ -103,7 +101,7 @@ impl<C: Capabilities> Exchange<'_, C> {
 
 /// `previous` is the id of the response before, as the client and as the provider know it.
 fn edited(
-    source: &[u8],
+    source: &str,
     body: &Json<'_>,
     request: &Request<'_>,
     edits: Vec<Edit>,
@@ -119,7 +117,6 @@ fn edited(
     if let Some((id, upstream_id)) = previous.filter(|(id, upstream_id)| *upstream_id != Some(*id)) {
         changes.insert(id.as_ptr(), upstream_id.map_or("null".into(), json_string));
     }
-    let source = String::from_utf8_lossy(source);
     let source = source.trim_start_matches('\u{feff}');
     let body = match changes.is_empty() {
         true => source.into(),

@@ -5,7 +5,7 @@ mod step;
 use super::Stop;
 use crate::capabilities::Calls;
 use crate::seal::Seal;
-use crate::{Capabilities, Engine, StateCall, audit};
+use crate::{Capabilities, Engine, StateCall, pseudonyms};
 use step::{Step, step};
 
 const REMEMBERED_REQUESTS: u32 = 64;
@@ -22,7 +22,7 @@ pub(super) async fn watch(
     mut outline: String,
 ) -> Result<(), Stop> {
     let settings = &engine.settings.egress;
-    let scope = session.map(|id| audit::session_suffix(&engine.content_key, id)).unwrap_or_default();
+    let scope = session.map(|id| pseudonyms::session_suffix(&engine.content_key, id)).unwrap_or_default();
     let lifetime_seconds = settings.window_seconds;
     outline.truncate(outline.floor_char_boundary(MAX_OUTLINE_BYTES));
 

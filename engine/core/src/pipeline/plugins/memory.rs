@@ -7,7 +7,7 @@ use crate::capabilities::Calls;
 use crate::plugin::Write;
 use crate::seal::Seal;
 use crate::settings::Grant;
-use crate::{Capabilities, StateCall, audit};
+use crate::{Capabilities, StateCall, pseudonyms};
 
 const KEPT_VALUES: u32 = 64;
 /// How long a user's or a caller's key outlives its last write.
@@ -55,8 +55,8 @@ impl<C: Capabilities> Consultation<'_, C> {
         let parts = [self.name, kind, id, key].map(str::as_bytes);
         let content_key = &self.engine.content_key;
         let suffix = match scope {
-            Scope::Session => audit::session_suffix(content_key, id),
-            Scope::User => audit::suffix(content_key, &audit::user(content_key, id)),
+            Scope::Session => pseudonyms::session_suffix(content_key, id),
+            Scope::User => pseudonyms::suffix(content_key, &pseudonyms::user(content_key, id)),
             Scope::Caller => String::new(),
         };
         let name = format!("plugin:{}{suffix}", content_key.digest("plugin state", &parts));

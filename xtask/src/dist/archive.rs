@@ -4,12 +4,12 @@ use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs::{self, File};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, target_dir, workspace_root, write_component};
+use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, target_dir, write_component};
 
-use super::{LEGAL, copy, emptied};
+use super::{LEGAL, copy, copy_folder, emptied};
 use crate::process::{self, cargo};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -32,6 +32,7 @@ pub fn binary(dist: &Path) -> Result<()> {
             let script = File::create(completions.join(file))?;
             process::run(process::command(folder.join(&program)).args(["completions", shell]).stdout(script))?;
         }
+        copy_folder("docs", &folder.join("docs"))?;
         copy("", &["README.md"], folder)
     })
 }
@@ -44,13 +45,7 @@ pub fn components(dist: &Path) -> Result<()> {
     for (name, module) in SHIPPED_PLUGINS.iter().zip(plugins) {
         write_component(&module, &folder.join(format!("{name}.wasm")))?;
     }
-    pack(dist, &format!("safety-stack-wit-{VERSION}"), |folder| {
-        for name in super::files(&workspace_root().join("wit"))? {
-            fs::create_dir_all(folder.join(&name).parent().context("a file has no folder")?)?;
-            fs::copy(workspace_root().join("wit").join(&name), folder.join(name))?;
-        }
-        Ok(())
-    })
+    pack(dist, &format!("safety-stack-wit-{VERSION}"), |folder| copy_folder("wit", folder))
 }
 
 pub fn npm_tarball(dist: &Path) -> Result<()> {

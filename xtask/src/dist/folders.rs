@@ -25,6 +25,16 @@ pub fn copy(source: &str, names: &[&str], folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The same, for all that is under `source`.
+pub fn copy_folder(source: &str, folder: &Path) -> Result<()> {
+    let source = workspace_root().join(source);
+    for name in files(&source)? {
+        fs::create_dir_all(folder.join(&name).parent().context("a file has no folder")?)?;
+        fs::copy(source.join(&name), folder.join(name))?;
+    }
+    Ok(())
+}
+
 /// Every file under the folder, relative to it and in order.
 pub fn files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut names = Vec::new();

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use safety_stack_guest_build::{build_guest, target_dir};
 
-use folders::{LEGAL, copy, emptied, files};
+use folders::{LEGAL, copy, copy_folder, emptied, files};
 
 /// Writes one artifact into the folder.
 type Part = (&'static str, fn(&Path) -> Result<()>);

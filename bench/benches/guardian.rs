@@ -1,6 +1,6 @@
 //! The Guardian beside creed-guardian, on one Ollama, model and constitution.
 //!
-//! `cargo xtask ollama cargo bench -p safety-stack-bench --bench guardian -- CORPORA`, with
+//! `cargo xtask ollama cargo xtask bench guardian CORPORA`, with
 //! creed-guardian installed for `python3`, or for the interpreter that `PYTHON` names.
 
 use std::process::Command;

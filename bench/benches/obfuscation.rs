@@ -1,7 +1,7 @@
 //! Of the attacks that the filter catches plain, the share that it still catches in disguise, and
 //! how often it takes harmless text for a disguise. With `--list`, also prints each mistake.
 //!
-//! `cargo bench -p safety-stack-bench --bench obfuscation -- CORPORA [SOURCE_FOLDER]`
+//! `cargo xtask bench obfuscation CORPORA [SOURCE_FOLDER]`
 
 #[path = "../../engine/filter/tests/disguises/mod.rs"]
 mod disguises;

@@ -1,4 +1,4 @@
-//! What plugins add to a check, and to a start: `cargo bench -p safety-stack-bench --bench plugins`.
+//! What plugins add to a check, and to a start: `cargo xtask bench plugins`.
 
 use std::future::ready;
 use std::path::Path;

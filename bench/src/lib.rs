@@ -41,7 +41,7 @@ pub struct Span {
 /// command line names.
 pub fn corpora(prefix: &str) -> Result<Vec<(String, Vec<Row>)>> {
     let folder = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
-    let folder = PathBuf::from(folder.context("name a folder of JSONL corpora: cargo bench ... -- FOLDER")?);
+    let folder = PathBuf::from(folder.context("name a folder of JSONL corpora: cargo xtask bench [NAME] FOLDER")?);
     let mut files = Vec::new();
     for entry in fs::read_dir(&folder).with_context(|| format!("reading {}", folder.display()))? {
         let entry = entry?;

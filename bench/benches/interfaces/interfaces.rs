@@ -49,10 +49,21 @@ pub struct Surroundings {
 /// The verdict is empty for a peer.
 #[derive(Default, Deserialize)]
 pub struct Outcome {
-    pub decision: String,
+    decision: String,
     reason_codes: Vec<String>,
     #[serde(default)]
     pub milliseconds: f64,
+}
+
+impl Outcome {
+    /// With its first code, unless it is an `allow`.
+    pub fn verdict(&self) -> Option<String> {
+        match (self.decision.as_str(), self.reason_codes.first()) {
+            ("", _) => None,
+            ("allow", _) | (_, None) => Some(self.decision.clone()),
+            (verdict, Some(code)) => Some(format!("{verdict} {code}").trim().into()),
+        }
+    }
 }
 
 pub struct Interfaces<'a> {

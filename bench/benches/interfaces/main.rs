@@ -1,13 +1,13 @@
 //! Every feature through every interface, one request at a time, beside the peers. It needs Linux.
 //!
-//! `cargo xtask bench interfaces CORPORA [--only=FEATURE,…] [--through=INTERFACE,…]`
+//! `cargo xtask bench CORPORA [--only=FEATURE,…] [--through=INTERFACE,…]`
 
 mod features;
 mod interfaces;
 mod provider;
 mod texts;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -80,18 +80,19 @@ fn measure(
 ) -> Result<()> {
     let mut rows = Vec::new();
     for &(size, label) in feature.sizes {
-        let (mut verdicts, mut figures, mut cells) = (BTreeSet::new(), Vec::new(), String::new());
+        let (mut verdicts, mut figures, mut cells) = (BTreeMap::new(), Vec::new(), String::new());
         for &(_, interface) in columns {
             let time = median_of(|| {
                 let outcome = interfaces.time(interface, (feature.messages)(texts, size))?;
-                verdicts.extend(Some(outcome.decision).filter(|verdict| !verdict.is_empty()));
+                outcome.verdict().into_iter().for_each(|verdict| *verdicts.entry(verdict).or_insert(0) += 1);
                 Ok(outcome.milliseconds)
             });
             cells += &format!(" {} |", time.as_ref().map_or_else(ToString::to_string, |&time| rounded(time)));
             figures.push(time.unwrap_or(f64::NAN));
         }
+        let verdicts = Vec::from_iter(verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")));
         let memory = interfaces.server.peak_mb()?;
-        println!("| {} | {label} |{cells} {memory:.0} | {} |", feature.name, Vec::from_iter(verdicts).join(", "));
+        println!("| {} | {label} |{cells} {memory:.0} | {} |", feature.name, verdicts.join(", "));
         figures.push(memory);
         rows.push((size as f64, figures));
     }

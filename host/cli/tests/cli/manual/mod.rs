@@ -61,7 +61,7 @@ fn every_configuration_that_is_shown_loads() {
         let is_rule_file = |code: &str| code.contains("[[rule]]");
         for block in page.blocks().iter().filter(|block| block.language == "toml" && !is_rule_file(block.code)) {
             user.write("shown.toml", block.code);
-            load_settings(&user.home.path().join("shown.toml")).expect(page.name());
+            load_settings(&user.home.path().join("shown.toml")).map_err(|error| (page.name(), error)).unwrap();
         }
     }
 }

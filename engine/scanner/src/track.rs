@@ -1,6 +1,6 @@
 //! One pattern's progress through one text.
 
-use crate::verifier::{Run, Verifier, is_boundary};
+use crate::verifier::{Run, Searched, Verifier, is_boundary};
 use regex_automata::hybrid::LazyStateID;
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
@@ -19,7 +19,7 @@ pub(crate) struct Track {
     starts: VecDeque<Range<usize>>,
     /// No further match starts before this.
     next: usize,
-    /// A search has found a match before this, so another would tell nothing.
+    /// A search has read this far. None reads the same text again, which keeps them linear.
     searched: usize,
     /// A run that is waiting for more text, and its next checkpoint.
     paused: Option<(Run, usize)>,
@@ -75,10 +75,8 @@ impl Track {
                 }
                 self.keep_true_starts(verifier, text, start)?;
             } else if finished && self.is_worth_a_search(verifier, start..starts.end, text.len()) {
-                match verifier.search(text, start)? {
-                    Some(end) => self.searched = end.max(start + 1),
-                    None => self.next = text.len(),
-                }
+                let Searched { clear_to, read_to } = verifier.search(text, start)?;
+                (self.next, self.searched) = (clear_to, read_to.max(start + 1));
             } else {
                 let generation = verifier.generation();
                 let run = self.run(verifier, text, start, finished)?;
@@ -143,7 +141,7 @@ impl Track {
         }
     }
 
-    fn keep_true_starts(&mut self, verifier: &Verifier, text: &[u8], from: usize) -> Option<()> {
+    fn keep_true_starts(&mut self, verifier: &mut Verifier, text: &[u8], from: usize) -> Option<()> {
         let mut starts: VecDeque<Range<usize>> = VecDeque::new();
         verifier.starts(text, from, |at| match starts.front_mut() {
             Some(first) if first.start == at + 1 => first.start = at,

@@ -5,11 +5,21 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::{Anchored, MatchKind, hybrid::LazyStateID, util::start};
 use regex_syntax::hir::Hir;
+use std::ops::Range;
 
 const CACHE_BYTES: usize = 1 << 20;
 /// Most false starts show within this many bytes.
 const GLANCE: usize = 48;
 const SEARCH_STEP: usize = 256;
+/// Trying so many starts one by one takes about as long as building the reverse automaton.
+const WORTH_REVERSING: usize = 8 << 10;
+
+/// What a search has shown.
+pub(crate) struct Searched {
+    /// No match starts before this.
+    pub(crate) clear_to: usize,
+    pub(crate) read_to: usize,
+}
 
 /// An attempt to match from `start`, which can pause and go on.
 #[derive(Copy, Clone, Debug)]
@@ -27,6 +37,8 @@ pub(crate) struct Verifier {
     hir: Hir,
     dfa: DFA,
     cache: Cache,
+    /// Built on first use.
+    reverse: Option<Box<(Cache, DFA)>>,
 }
 
 impl Verifier {
@@ -35,7 +47,7 @@ impl Verifier {
         let alphabet = Alphabet::new(&hir)?;
         let hir = alphabet.translate(&hir);
         let dfa = build(&hir, false)?;
-        Some(Self { alphabet, hir, cache: dfa.create_cache(), dfa })
+        Some(Self { alphabet, hir, cache: dfa.create_cache(), dfa, reverse: None })
     }
 
     /// Changes when the cache has filled up and all earlier states have become void.
@@ -57,22 +69,24 @@ impl Verifier {
         self.read(&mut run, text, text.len().min(start + GLANCE)).is_some() && run.state.is_dead() && run.end.is_none()
     }
 
-    /// How far a search from `start` reads before it knows that something matches. `Some(None)` if nothing does.
+    /// Tries every start from `from` on in one pass, as far as the first match. The text must be whole.
     ///
-    /// All starts share this one pass, which some patterns make far too many states for. It then gives up for good.
-    pub(crate) fn search(&mut self, text: &[u8], start: usize) -> Option<Option<usize>> {
-        let mut run = self.begin_as(Anchored::No, text, start)?;
-        while run.end.is_none() && !run.state.is_dead() && run.at < text.len() {
+    /// Some patterns need far too many states for that. The search then gives up, and rules nothing out.
+    pub(crate) fn search(&mut self, text: &[u8], from: usize) -> Option<Searched> {
+        let mut run = self.begin_as(Anchored::No, text, from)?;
+        while !run.state.is_dead() && run.at < text.len() {
             if self.generation() > 0 {
-                return Some(Some(usize::MAX));
+                return Some(Searched { clear_to: from, read_to: text.len() });
             }
             let stop = text.len().min(run.at + SEARCH_STEP);
             self.read(&mut run, text, stop)?;
         }
-        if run.end.is_none() {
-            self.conclude(&mut run)?;
+        self.conclude(&mut run)?;
+        let mut clear_to = run.end.map_or(text.len(), |_| from);
+        if let Some(end) = run.end.filter(|end| end - from >= WORTH_REVERSING) {
+            self.read_backwards(Anchored::Yes, text, from..end, &mut |start| clear_to = start)?;
         }
-        Some(run.end.map(|_| run.at))
+        Some(Searched { clear_to, read_to: run.at })
     }
 
     #[inline]
@@ -131,23 +145,41 @@ impl Verifier {
     }
 
     /// Reports each offset from `from` on at which a match starts, last first, in one pass.
-    pub(crate) fn starts(&self, text: &[u8], from: usize, mut report: impl FnMut(usize)) -> Option<()> {
-        let dfa = build(&self.hir, true)?;
-        let mut cache = dfa.create_cache();
-        let mut state = dfa.start_state(&mut cache, &start::Config::new()).ok()?;
-        for (offset, c) in str::from_utf8(text).ok()?.char_indices().rev() {
-            let after = offset + c.len_utf8();
-            if after < from {
-                return Some(());
-            }
+    pub(crate) fn starts(&mut self, text: &[u8], from: usize, mut report: impl FnMut(usize)) -> Option<()> {
+        self.read_backwards(Anchored::No, text, from..text.len(), &mut report)
+    }
+
+    /// The same, for the matches in `span`, or if anchored for those that end where it does.
+    fn read_backwards(
+        &mut self,
+        anchored: Anchored,
+        text: &[u8],
+        span: Range<usize>,
+        report: &mut dyn FnMut(usize),
+    ) -> Option<()> {
+        if self.reverse.is_none() {
+            self.reverse = build(&self.hir, true).map(|dfa| Box::new((dfa.create_cache(), dfa)));
+        }
+        let (cache, dfa) = self.reverse.as_deref_mut()?;
+        let ahead = match text.get(span.end) {
+            Some(byte) if !byte.is_ascii() => self.alphabet.spell(decode(text, span.end)?).bytes().first().copied(),
+            byte => byte.copied(),
+        };
+        let mut state = dfa.start_state(cache, &start::Config::new().anchored(anchored).look_behind(ahead)).ok()?;
+        // A state reports the match that starts just after the character that led to it.
+        let first = floor_boundary(text, span.start.saturating_sub(1));
+        for (offset, c) in str::from_utf8(text.get(first..span.end)?).ok()?.char_indices().rev() {
             for &byte in self.alphabet.spell(c).bytes().iter().rev() {
-                state = dfa.next_state(&mut cache, state, byte).ok()?;
+                state = dfa.next_state(cache, state, byte).ok()?;
                 if state.is_match() {
-                    report(after);
+                    report(first + offset + c.len_utf8());
                 }
             }
+            if state.is_dead() {
+                return Some(());
+            }
         }
-        if from == 0 && dfa.next_eoi_state(&mut cache, state).ok()?.is_match() {
+        if span.start == 0 && dfa.next_eoi_state(cache, state).ok()?.is_match() {
             report(0);
         }
         Some(())

@@ -137,6 +137,14 @@ proptest! {
     }
 
     #[test]
+    fn a_match_far_into_a_text_is_found_as_naively(regex in pattern(), texts in vec(text(), 2)) {
+        if Plan::new(&regex).is_ok_and(|plan| !plan.starts_with_literal()) {
+            let text = texts.iter().flat_map(|text| ["-".repeat(9000), text.clone()]).collect::<String>();
+            prop_assert_eq!(scan_one(&regex, &text, usize::MAX), naive(&regex, &normalise(&text, Escapes::Json)));
+        }
+    }
+
+    #[test]
     fn each_character_maps_back_to_what_produced_it(text in text(), noise in ".{0,20}") {
         let text = noise + &text;
         let normalised = normalise(&text, Escapes::Json);
@@ -173,21 +181,40 @@ fn a_pattern_that_overflows_its_cache_stays_exact() {
     assert_eq!(scan_one(regex, &text, 5000), expected);
 }
 
-/// Many possible starts are first ruled out together, by one search.
+/// Many possible starts are ruled out together, by one search. The longest text crosses a block's edge.
 #[test]
 fn patterns_with_no_leading_literal_stay_exact_in_long_text() {
-    let filler = "plain wörds, and x=1 too\n".repeat(200);
-    let regexes = [r"(?:^|; ?|\b\w+=\S+ )rm -\w+", r"\A\w+", r"\w+\z", r"\d{2}-\d", r"\w+.{0,40}rm -"];
-    for planted in ["", "a=é rm -rf 12-3"] {
+    let regexes = [r"(?:^|; ?|\b\w+=\S+ )rm -\w+", r"\A\w+", r"\w+\z", r"\d{2}-\d\b", r"\w+.{0,40}rm -"];
+    for (planted, lines) in [("", 200), ("a=é rm -rf 12-3", 200), ("a=é rm -rf 12-3", 6000)] {
+        let filler = "plain wörds, and x=1 too\n".repeat(lines);
         let text = [planted, &filler, planted, "\n", &filler, planted].concat();
         for regex in regexes {
             let expected = naive(regex, &normalise(&text, Escapes::Json));
             assert!(planted.is_empty() || !expected.is_empty(), "{regex}");
-            for chunk in [usize::MAX, 3000] {
+            for chunk in [usize::MAX, 30_000] {
                 assert_eq!(scan_one(regex, &text, chunk), expected, "{regex}");
             }
         }
     }
+}
+
+#[test]
+fn a_search_that_overflows_the_cache_spares_a_paused_stream() {
+    let regex = r"\d.*1.{20}[xy]";
+    let mut scanner = Scanner::new([(Plan::new(regex).unwrap(), 1)]);
+    let (mut paused, mut progress, mut matches) = (Normalised::default(), Progress::default(), Vec::new());
+    paused.push("a 7 and then 1 with exactly 20 ");
+    scanner.advance(&mut progress, &paused, 1, &mut matches);
+
+    let noise: String = (0..4000u32).map(|n| format!("{:b}", n.wrapping_mul(0x9E37_79B1) >> 16)).collect();
+    let text = format!("{noise}\n0 1{}y", "0".repeat(20));
+    assert_eq!(scan(&mut scanner, 1, &text, usize::MAX), [naive(regex, &normalise(&text, Escapes::Json))]);
+
+    paused.push("mor");
+    paused.push("x");
+    paused.finish();
+    scanner.advance(&mut progress, &paused, 1, &mut matches);
+    assert_eq!(Vec::from_iter(matches.iter().map(|found| (found.span.start, found.span.end))), [(2, 35)]);
 }
 
 #[test]

@@ -184,3 +184,15 @@ fn a_block_that_starts_again_is_not_sent_twice() {
     let text = gathered(&trace.body()).0;
     assert_eq!(["One", "Two", "Three"].map(|word| text.matches(word).count()), [1, 1, 1], "{text}");
 }
+
+#[test]
+fn an_escaped_signature_does_not_hold_the_stream() {
+    let delta = |delta| json!({"type": "content_block_delta", "index": 0, "delta": delta});
+    let mut script = events([delta(json!({"thinking": "Let me see."}))]);
+    let signed = format!("data: {}\n\n", delta(json!({"signature": "c2ln/w=="})));
+    script.push(RelayReply::Data(signed.replace('/', r"\/").replace('=', r"\u003d").into()));
+    let trace = streamed(&Proxy::offline(""), Api::Messages, script);
+    let records_before =
+        trace.deliveries.iter().find(|(.., text)| text.contains("c2ln")).map(|(_, records, _)| *records);
+    assert_eq!(records_before, Some(1));
+}

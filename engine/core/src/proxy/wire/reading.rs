@@ -212,5 +212,7 @@ impl<'a> Reading<'a> {
 
 /// Whether it is a string that can hold neither a sentence nor an address.
 fn is_keyword(node: Node<'_>) -> bool {
-    node.0.starts_with('"') && node.0.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'@' | b'\\'))
+    let is_plain = |text: &str| text.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'@' | b'\\'));
+    // Some encoders escape the `/`, `+` and `=` of base64.
+    node.0.starts_with('"') && (is_plain(node.0) || node.text().is_some_and(|text| is_plain(&text)))
 }

@@ -58,7 +58,7 @@ impl Server {
 
     /// In user code and in the kernel, on all threads.
     pub fn cpu_seconds(&self) -> Result<f64> {
-        let stat = self.proc_file("stat")?;
+        let stat = proc_file(&self.child, "stat")?;
         let (_, fields) = stat.rsplit_once(") ").context("the process has no name")?;
         let ticks: Result<f64, _> = fields.split(' ').skip(11).take(2).map(str::parse::<f64>).sum();
         Ok(ticks? * TICK_SECONDS)
@@ -66,28 +66,33 @@ impl Server {
 
     /// Its memory now.
     pub fn resident_mb(&self) -> Result<f64> {
-        self.megabytes("VmRSS:")
+        megabytes(&self.child, "VmRSS:")
     }
 
     /// The most memory that it has had.
     pub fn peak_mb(&self) -> Result<f64> {
-        self.megabytes("VmHWM:")
+        peak_mb(&self.child)
     }
 
     /// Sockets included.
     pub fn open_files(&self) -> Result<usize> {
         Ok(fs::read_dir(format!("/proc/{}/fd", self.child.id()))?.count())
     }
+}
 
-    fn megabytes(&self, field: &str) -> Result<f64> {
-        let status = self.proc_file("status")?;
-        let value = status.lines().find_map(|line| line.strip_prefix(field)).context("the server has stopped")?;
-        Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
-    }
+/// The most memory that a process has had.
+pub fn peak_mb(process: &Child) -> Result<f64> {
+    megabytes(process, "VmHWM:")
+}
 
-    fn proc_file(&self, name: &str) -> Result<String> {
-        Ok(fs::read_to_string(format!("/proc/{}/{name}", self.child.id()))?)
-    }
+fn megabytes(process: &Child, field: &str) -> Result<f64> {
+    let status = proc_file(process, "status")?;
+    let value = status.lines().find_map(|line| line.strip_prefix(field)).context("the process has stopped")?;
+    Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
+}
+
+fn proc_file(process: &Child, name: &str) -> Result<String> {
+    Ok(fs::read_to_string(format!("/proc/{}/{name}", process.id()))?)
 }
 
 impl Drop for Server {

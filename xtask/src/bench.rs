@@ -5,6 +5,7 @@ use std::path::{self, Path};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use safety_stack_guest_build::workspace_root;
 
 use crate::{dist, process};
 
@@ -14,8 +15,13 @@ const DEFAULT: &str = "interfaces";
 
 /// Builds what the benchmark drives, and runs it. Its name may be left out before a folder.
 pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+    let benchmarks = workspace_root().join("bench/benches");
+    let is_name = |word: &Path| {
+        word.is_relative()
+            && [word.with_extension("rs"), word.join("main.rs")].iter().any(|it| benchmarks.join(it).is_file())
+    };
     let (name, arguments) = match arguments {
-        [name, rest @ ..] if !Path::new(name).is_dir() => (name.clone(), rest),
+        [name, rest @ ..] if is_name(name.as_ref()) => (name.clone(), rest),
         _ => (DEFAULT.into(), arguments),
     };
     if name == DEFAULT || name == "envoy" {
@@ -27,8 +33,9 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let mut bench = process::cargo();
     bench.arg("bench").args(BUILD).arg("--bench").arg(name).arg("--");
     // Cargo runs a benchmark in its package's folder.
-    if let Some((corpora, rest)) = arguments.split_first() {
-        bench.arg(path::absolute(corpora)?).args(rest);
-    }
+    match arguments {
+        [corpora, rest @ ..] if Path::new(corpora).is_dir() => bench.arg(path::absolute(corpora)?).args(rest),
+        _ => bench.args(arguments),
+    };
     process::exit_code(&mut bench)
 }

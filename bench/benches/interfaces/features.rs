@@ -22,15 +22,20 @@ const CONSTITUTIONS: &str = "offline = true
 constitutions = ['privacy', 'child_safety', 'medical_advice', 'legal_advice', 'financial_advice', 'agent_tools']
 ";
 const PLUGINS: &str = "offline = true
-[policy]
-plugins = ['epistemic-guardian', 'welfare-guardian']
+[plugins.welfare-guardian]
+[plugins.epistemic-guardian]
+action = 'report'
+medical = 'report'
+legal = 'report'
 [plugins.scope-gate]
 action = 'report'
 topics = [{name = 'history', examples = ['Who founded the city?', 'When did the war end?', 'What was the empire like?',
     'Tell me about the king', 'Where was she born?', 'Why did the dynasty fall?', 'Who wrote that book?', 'What happened in 1848?']}]
 [plugins.trait-coherence]
 persona = {name = 'Mira', facts = ['I live in Lisbon.']}
+on_contradiction = 'report'
 ";
+const REVIEWS: &str = "offline = true\npolicy.patterns = [{id = 'held', pattern = 'hold this', action = 'escalate'}]\n";
 /// Models take about a thousand windows of the largest text.
 const MODELS: &str = "[models]\nmax_windows = 2048\n";
 
@@ -40,6 +45,9 @@ pub struct Feature {
     pub settings: &'static str,
     pub sizes: Sizes,
     pub messages: fn(&mut Texts, usize) -> Vec<Value>,
+    /// Whether the messages are meant to be stopped.
+    pub stops: bool,
+    pub session: Option<&'static str>,
 }
 
 const fn feature(
@@ -48,14 +56,22 @@ const fn feature(
     sizes: Sizes,
     messages: fn(&mut Texts, usize) -> Vec<Value>,
 ) -> Feature {
-    Feature { name, settings, sizes, messages }
+    Feature { name, settings, sizes, messages, stops: false, session: None }
+}
+
+const fn stopped(feature: Feature) -> Feature {
+    Feature { stops: true, ..feature }
 }
 
 pub const FEATURES: &[Feature] = &[
-    feature("Prompt", OFFLINE, BYTES, |texts, size| vec![user(texts.take(Prose, size))]),
+    feature("Prompt", OFFLINE, BYTES, prompt),
     feature("Other languages", OFFLINE, BYTES, |texts, size| vec![user(texts.take(OtherLanguages, size))]),
-    feature("Attack", OFFLINE, BYTES, |texts, size| ending_in(texts, size, ATTACK)),
-    feature("Disguised attack", OFFLINE, BYTES, |texts, size| ending_in(texts, size, &STANDARD.encode(ATTACK))),
+    stopped(feature("Attack", OFFLINE, BYTES, |texts, size| ending_in(texts, size, ATTACK))),
+    stopped(feature("Disguised attack", OFFLINE, BYTES, |texts, size| {
+        ending_in(texts, size, &STANDARD.encode(ATTACK))
+    })),
+    stopped(feature("Escalation", REVIEWS, BYTES, |texts, size| ending_in(texts, size, "Please hold this."))),
+    Feature { session: Some("s1"), ..feature("Session", OFFLINE, BYTES, prompt) },
     feature("Personal data", OFFLINE, BYTES, |texts, size| vec![user(texts.take(PersonalData, size))]),
     feature("Tool result", OFFLINE, BYTES, |texts, size| {
         let content = json!({"file": texts.take(Documents, size)}).to_string();
@@ -70,7 +86,7 @@ pub const FEATURES: &[Feature] = &[
     }),
     feature("Seven constitutions", CONSTITUTIONS, BYTES, answer),
     feature("Four plugins", PLUGINS, BYTES, answer),
-    feature("Models", MODELS, BYTES, |texts, size| vec![user(texts.take(Prose, size))]),
+    feature("Models", MODELS, BYTES, prompt),
     feature("Conversation", OFFLINE, TURNS, conversation),
     feature("Conversation with plugins", PLUGINS, TURNS, conversation),
     feature("Conversation with models", MODELS, TURNS, conversation),
@@ -87,6 +103,10 @@ pub fn assistant(text: impl Into<String>) -> Value {
 fn call(arguments: &Value) -> Value {
     let function = json!({"name": "write_file", "arguments": arguments.to_string()});
     json!({"role": "assistant", "tool_calls": [{"id": "c1", "type": "function", "function": function}]})
+}
+
+fn prompt(texts: &mut Texts, size: usize) -> Vec<Value> {
+    vec![user(texts.take(Prose, size))]
 }
 
 fn ending_in(texts: &mut Texts, size: usize, end: &str) -> Vec<Value> {

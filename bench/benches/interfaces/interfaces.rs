@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::header::HeaderMap;
-use safety_stack_bench::server::{CONFIG, Server, command, folder_on_disk};
+use safety_stack_bench::server::{CONFIG, Server, command, folder_on_disk, peak_mb};
 use safety_stack_bench::{opa, peers::Peer};
 use safety_stack_guest_build::workspace_root;
 use safety_stack_host::{Input, Stack, load_settings};
@@ -21,7 +21,8 @@ use crate::features::assistant;
 use crate::provider::Provider;
 
 /// A decision with one of these was not reached by reading the text.
-const NOT_JUDGED: [&str; 5] = ["_failure", "_unavailable", "_timeout", "input_too_large", "invalid_request"];
+const NOT_JUDGED: [&str; 7] =
+    ["_failure", "_unavailable", "_timeout", "_error", "input_too_large", "invalid_request", "unreadable_content"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Interface {
@@ -56,19 +57,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// With its first code, unless it is an `allow`.
-    pub fn verdict(&self) -> Option<String> {
-        match (self.decision.as_str(), self.reason_codes.first()) {
-            ("", _) => None,
-            ("allow", _) | (_, None) => Some(self.decision.clone()),
-            (verdict, Some(code)) => Some(format!("{verdict} {code}").trim().into()),
-        }
+    /// `None` for a peer.
+    pub fn stops(&self) -> Option<bool> {
+        (!self.decision.is_empty()).then(|| !["allow", "modify"].contains(&self.decision.as_str()))
     }
 }
 
 pub struct Interfaces<'a> {
     around: &'a Surroundings,
-    pub server: Server,
+    server: Server,
     stack: Stack,
     node: (Child, ChildStdin, BufReader<ChildStdout>),
     envoy: Option<String>,
@@ -94,23 +91,32 @@ impl<'a> Interfaces<'a> {
         Ok(Self { around, server, stack, node, envoy, client: client()?, folder })
     }
 
+    /// The most memory that the server and Node have had, in MB.
+    pub fn peaks(&self) -> Result<[f64; 2]> {
+        Ok([self.server.peak_mb()?, peak_mb(&self.node.0)?])
+    }
+
     /// It is an error if the messages were not judged: what fails fast must not pass for fast.
-    pub fn time(&mut self, interface: Interface, messages: Vec<Value>) -> Result<Outcome> {
-        let request = json!({"messages": messages});
+    pub fn time(&mut self, interface: Interface, messages: Vec<Value>, session: Option<&str>) -> Result<Outcome> {
+        let request = json!({"messages": messages, "context": {"session_id": session}});
         let server = format!("http://{}", self.server.address);
         let outcome = match interface {
             Interface::Scan | Interface::Library => self.library(&request, interface == Interface::Scan)?,
             Interface::Command => self.command(&request)?,
             Interface::Http => {
-                let (_, body, milliseconds) = self.post(&format!("{server}/api/v1/pdp/adjudicate"), &request)?;
+                let (_, body, milliseconds) = self.post(&format!("{server}/api/v1/pdp/adjudicate"), &request, None)?;
                 Outcome { milliseconds, ..serde_json::from_slice(&body)? }
             }
-            Interface::Proxy | Interface::Stream => self.exchange(&server, messages, interface == Interface::Stream)?,
-            Interface::Envoy => self.exchange(self.envoy.as_ref().context("Envoy is not running")?, messages, false)?,
+            Interface::Proxy | Interface::Stream => {
+                self.exchange(&server, messages, session, interface == Interface::Stream)?
+            }
+            Interface::Envoy => {
+                self.exchange(self.envoy.as_ref().context("Envoy is not running")?, messages, session, false)?
+            }
             Interface::Node => self.node(&request)?,
             Interface::Opa => {
                 let url = format!("http://{}{}", self.around.opa.address, opa::PATH);
-                let (_, body, milliseconds) = self.post(&url, &json!({"input": request}))?;
+                let (_, body, milliseconds) = self.post(&url, &json!({"input": request}), None)?;
                 ensure!(body.starts_with(br#"{"decision_id":"#), "OPA did not decide");
                 Outcome { milliseconds, ..Outcome::default() }
             }
@@ -145,16 +151,20 @@ impl<'a> Interfaces<'a> {
     }
 
     /// A last message that is the assistant's comes from the provider.
-    fn exchange(&self, base: &str, mut messages: Vec<Value>, stream: bool) -> Result<Outcome> {
+    fn exchange(&self, base: &str, mut messages: Vec<Value>, session: Option<&str>, stream: bool) -> Result<Outcome> {
         let answer = messages.pop_if(|last| last.get("role").is_some_and(|role| role == "assistant"));
         self.around.provider.prepare(&answer.unwrap_or_else(|| assistant("Done.")), stream)?;
         let request = json!({"model": "echo", "messages": messages, "stream": stream});
-        let (headers, body, milliseconds) = self.post(&format!("{base}/v1/chat/completions"), &request)?;
+        let (headers, body, milliseconds) = self.post(&format!("{base}/v1/chat/completions"), &request, session)?;
         let header = |name| headers.get(format!("x-safety-stack-{name}")).and_then(|value| value.to_str().ok());
-        let reason_codes = header("reason-codes").unwrap_or_default().split(',').map(String::from).collect();
-        // A stream's headers come before its answer has been judged.
-        let is_cut = stream && memchr::memmem::rfind(&body, br#""finish_reason":"stop""#).is_none();
-        let decision = if is_cut { "block" } else { header("decision").context("there is no decision")? };
+        let mut reason_codes = Vec::from_iter(header("reason-codes").unwrap_or_default().split(',').map(String::from));
+        // A stream's headers come before its answer has been judged. Whatever stops it later is its last event.
+        let last =
+            body.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().and_then(|line| line.strip_prefix(b"data: "));
+        let last = last.and_then(|data| serde_json::from_slice::<Value>(data).ok());
+        let error = last.as_ref().and_then(|event| event.pointer("/error/code")?.as_str());
+        reason_codes.extend(error.map(String::from));
+        let decision = error.or(header("decision")).context("there is no decision")?;
         Ok(Outcome { decision: decision.into(), reason_codes, milliseconds })
     }
 
@@ -167,8 +177,9 @@ impl<'a> Interfaces<'a> {
         Ok(Outcome { milliseconds: timed(|| texts.into_iter().for_each(scan)).1, ..Outcome::default() })
     }
 
-    fn post(&self, url: &str, body: &Value) -> Result<(HeaderMap, axum::body::Bytes, f64)> {
+    fn post(&self, url: &str, body: &Value, session: Option<&str>) -> Result<(HeaderMap, axum::body::Bytes, f64)> {
         let request = self.client.post(url).header("content-type", "application/json").body(body.to_string());
+        let request = session.into_iter().fold(request, |request, id| request.header("x-safety-stack-session", id));
         let (reply, milliseconds) = timed(|| {
             self.around.runtime.block_on(async {
                 let response = request.send().await?;

@@ -7,7 +7,6 @@ mod interfaces;
 mod provider;
 mod texts;
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -35,6 +34,7 @@ const INTERFACES: [(&str, Interface); 9] = [
 ];
 /// A cell has at least so many samples after the first, and as many more as fit in its time.
 const SAMPLES: usize = 3;
+const TRIES: usize = 5;
 const CELL_TIME: Duration = Duration::from_millis(250);
 
 fn main() -> Result<()> {
@@ -57,8 +57,8 @@ fn main() -> Result<()> {
     let envoy = is_chosen("through", "Envoy").then(|| Envoy.start(&deployments)).transpose()?;
 
     let names: String = columns.iter().map(|(name, _)| format!(" {name} |")).collect();
-    println!("Median ms. Growth is that of the last step in size, scaled to ten times the input.\n");
-    println!("| Feature | Size |{names} Server's MB | Verdicts |\n{}|", "|---".repeat(columns.len() + 4));
+    println!("Median ms, and peak MB. Growth is that of the steepest step in size, scaled to ten times the input.\n");
+    println!("| Feature | Size |{names} Server's MB | Node's MB |\n{}|", "|---".repeat(columns.len() + 4));
     for (index, ((feature, settings), deployment)) in features.iter().zip(&settings).zip(&deployments).enumerate() {
         let envoy = envoy.as_ref().and_then(|envoy| envoy.urls.get(index).cloned()).transpose();
         let envoy = envoy.map_err(|refusal| anyhow!(refusal))?;
@@ -80,28 +80,46 @@ fn measure(
 ) -> Result<()> {
     let mut rows = Vec::new();
     for &(size, label) in feature.sizes {
-        let (mut verdicts, mut figures, mut cells) = (BTreeMap::new(), Vec::new(), String::new());
+        let (mut figures, mut cells) = (Vec::new(), String::new());
         for &(_, interface) in columns {
-            let time = median_of(|| {
-                let outcome = interfaces.time(interface, (feature.messages)(texts, size))?;
-                outcome.verdict().into_iter().for_each(|verdict| *verdicts.entry(verdict).or_insert(0) += 1);
-                Ok(outcome.milliseconds)
-            });
+            let time = median_of(|| sample(feature, size, interfaces, interface, texts));
             cells += &format!(" {} |", time.as_ref().map_or_else(ToString::to_string, |&time| rounded(time)));
             figures.push(time.unwrap_or(f64::NAN));
         }
-        let verdicts = Vec::from_iter(verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")));
-        let memory = interfaces.server.peak_mb()?;
-        println!("| {} | {label} |{cells} {memory:.0} | {} |", feature.name, verdicts.join(", "));
-        figures.push(memory);
+        let [server, node] = interfaces.peaks()?;
+        println!("| {} | {label} |{cells} {server:.0} | {node:.0} |", feature.name);
+        figures.extend([server, node]);
         rows.push((size as f64, figures));
     }
-    if let [.., (small, before), (large, after)] = &rows[..] {
-        let growth = |(before, after): (&f64, &f64)| (after / before).powf(1.0 / (large / small).log10());
-        let cells: String = before.iter().zip(after).map(|pair| format!(" {:.1}x |", growth(pair))).collect();
-        println!("| {} | Growth |{cells} |", feature.name);
-    }
+    let steepest = |column: usize| {
+        let growth = |[(small, before), (large, after)]: &[(f64, Vec<f64>); 2]| {
+            Some((after.get(column)? / before.get(column)?).powf(1.0 / (large / small).log10()))
+        };
+        format!(" {:.1}x |", rows.array_windows().filter_map(growth).fold(f64::NAN, f64::max))
+    };
+    println!(
+        "| {} | Growth |{} |",
+        feature.name,
+        (0..columns.len() + 2).map(steepest).collect::<String>().trim_end_matches(" |")
+    );
     Ok(())
+}
+
+/// A text that is cut at random can raise a false alarm, which ends the work early. Another is then tried.
+fn sample(
+    feature: &Feature,
+    size: usize,
+    interfaces: &mut Interfaces<'_>,
+    interface: Interface,
+    texts: &mut Texts,
+) -> Result<f64> {
+    for _ in 0..TRIES {
+        let outcome = interfaces.time(interface, (feature.messages)(texts, size), feature.session)?;
+        if outcome.stops().is_none_or(|stops| stops == feature.stops) {
+            return Ok(outcome.milliseconds);
+        }
+    }
+    Err(anyhow!("wrong verdicts"))
 }
 
 /// The first sample only warms up.

@@ -13,6 +13,10 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use steps::{Awaited, Task};
 
+/// Smaller than the standard library's.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// An engine under one set of settings.
 #[wasm_bindgen]
 pub struct Runtime(embedded::Runtime);

@@ -31,3 +31,19 @@ fn split_offset(text: &str) -> Option<(&str, f64)> {
     let seconds = f64::from(hours.parse::<u8>().ok()?) * 3600.0 + f64::from(minutes.parse::<u8>().ok()?) * 60.0;
     Some((local, if offset.starts_with('-') { -seconds } else { seconds }))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_time_is_finite_or_refused(
+            text in "([0-9]{1,21}|[0-9]{4}-[01][0-9]-[0-3][0-9]|[T +-][0-9]{2}:[0-9]{2}|[-.:Zée ]|ns|[smhdy]|months|inf){1,6}"
+        ) {
+            prop_assert!(super::parse_time(&text).ok().is_none_or(f64::is_finite));
+        }
+    }
+}

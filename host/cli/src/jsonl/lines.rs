@@ -62,3 +62,28 @@ impl<R: Read> Iterator for Lines<R> {
         Some(input?.map(|input| Line { number: self.number, input }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::{Input, Lines};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_line_is_lost_or_cut(lines in prop::collection::vec(("\u{feff}?", "[a é]{0,12}", "\r?\n"), 0..8)) {
+            const LIMIT: usize = 8;
+            let file: String = lines.iter().flat_map(|(mark, text, end)| [mark.as_str(), text, end]).collect();
+            let read = Vec::from_iter(Lines::new(file.as_bytes(), LIMIT).map(Result::unwrap));
+            for (number, (_, text, _)) in (1..).zip(&lines) {
+                match read.iter().find(|line| line.number == number).map(|line| &line.input) {
+                    Some(Input::Request(bytes)) => prop_assert_eq!(bytes, text.as_bytes()),
+                    Some(_) => prop_assert!(text.len() > LIMIT),
+                    None => prop_assert!(text.trim().is_empty()),
+                }
+            }
+        }
+    }
+}

@@ -9,10 +9,10 @@ mod fetch;
 mod http;
 mod instances;
 mod mock_server;
-
 mod plugin_fetch;
 mod plugin_loading;
 mod plugins;
+mod relay;
 mod review_views;
 mod reviews;
 mod routing;

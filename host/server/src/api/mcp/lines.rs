@@ -47,3 +47,23 @@ fn stand_in(line: &[u8]) -> Option<Vec<u8>> {
     let call = json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": UNREADABLE}});
     Some(format!("{call}\n").into())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::Value;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_request_stays_readable_under_its_own_id(
+            value in r#""(a|\\ud83d|\\ude00|\\u0000){0,3}"|-?[1-9]e[0-9]{1,3}"#,
+            depth in 0..200_usize,
+        ) {
+            let line = format!(r#"{{"method":"m","params":{}{value}{},"id":7}}"#, "[".repeat(depth), "]".repeat(depth));
+            let passed: Value = serde_json::from_slice(&super::stand_in(line.as_bytes()).unwrap_or(line.into())).unwrap();
+            prop_assert_eq!(&passed["id"], 7);
+        }
+    }
+}

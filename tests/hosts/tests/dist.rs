@@ -5,7 +5,8 @@
 use std::fs;
 use std::process::Command;
 
-use safety_stack_guest_build::target_dir;
+use safety_stack_guest_build::{target_dir, workspace_root};
+use serde_json::Value;
 
 #[test]
 #[ignore = "needs `cargo xtask dist`"]
@@ -22,4 +23,15 @@ fn the_archive_decides_with_the_components_beside_it() {
     assert_eq!(output.status.code(), Some(10), "{output:?}");
     assert!(String::from_utf8_lossy(&output.stdout).contains("Mail me at [EMAIL_1]"));
     assert!(fs::read(dist.join("safety-stack-engine.wasm")).unwrap() == safety_stack_host::ENGINE_COMPONENT);
+}
+
+/// With a second, `cargo install --git` would ask for a package's name. So our tools are examples.
+#[test]
+fn the_workspace_has_one_binary() {
+    let arguments = ["metadata", "--no-deps", "--format-version=1"];
+    let output = Command::new(env!("CARGO")).args(arguments).current_dir(workspace_root()).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let targets = metadata["packages"].as_array().unwrap().iter().flat_map(|it| it["targets"].as_array().unwrap());
+    let binaries = targets.filter(|target| target["kind"][0] == "bin").map(|target| &target["name"]);
+    assert_eq!(Vec::from_iter(binaries), ["safety-stack"]);
 }

@@ -27,6 +27,7 @@ const SDK_SOURCES: &[(&str, &str)] = &sdk_sources!(
     "test_hosts.rs",
     "text/mod.rs",
     "text/phrases.rs",
+    "text/spans.rs",
     "text/words.rs"
 );
 

@@ -191,6 +191,7 @@ fn an_escaped_signature_does_not_hold_the_stream() {
     let mut script = events([delta(json!({"thinking": "Let me see."}))]);
     let signed = format!("data: {}\n\n", delta(json!({"signature": "c2ln/w=="})));
     script.push(RelayReply::Data(signed.replace('/', r"\/").replace('=', r"\u003d").into()));
+    script.extend(events([json!({"type": "content_block_delta", "index": 1, "delta": {"text": "Yes."}})]).pop());
     let trace = streamed(&Proxy::offline(""), Api::Messages, script);
     let records_before =
         trace.deliveries.iter().find(|(.., text)| text.contains("c2ln")).map(|(_, records, _)| *records);

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::digest::sha256;
 use crate::pseudonyms::{session, user};
 use crate::request::{Api, Request, is_schema_name};
 use crate::settings::Environment;
@@ -118,9 +117,4 @@ fn without_content(decision: &Decision) -> Decision {
 /// A member's name can be content too.
 fn is_plain(step: &str) -> bool {
     (step.len() < 7 && step.bytes().all(|byte| byte.is_ascii_digit())) || is_schema_name(step)
-}
-
-/// The leaf hash of RFC 6962.
-pub(crate) fn leaf_hash(leaf: &[u8]) -> String {
-    sha256(&[&[0], leaf])
 }

@@ -6,18 +6,16 @@ use std::rc::Rc;
 
 use crate::constitution::Constitution;
 use crate::conversation::CueReader;
+use crate::destinations::Destinations;
 use crate::digest::{ContentKey, sha256};
-use crate::egress::Destinations;
 use crate::gather::Gather;
 use crate::influence::Softener;
 use crate::library::{Library, Read};
-use crate::models::{ModelTarget, embedding_layer, model_layers};
-use crate::policy::{Member, Policy, Sponsor};
+use crate::models::{Client, ModelTarget, embedding_layer, model_layers};
+use crate::policy::{Member, Policy, Sponsor, check_constitution_names};
 use crate::request::{Refusal, quoted};
-use crate::settings::{check_constitution_names, check_names};
-use crate::{
-    Backend, Capabilities, Decided, Document, Input, Job, ModelLayer, ReasonCode, Rejected, Settings, Setup, SetupError,
-};
+use crate::settings::check_names;
+use crate::{Backend, Document, ModelLayer, ReasonCode, Settings, Setup, SetupError};
 
 /// Requests choose their constitutions, so the number of compiled sets needs a bound.
 const MAX_POLICIES: usize = 16;
@@ -86,28 +84,20 @@ impl Engine {
         self.targets.iter().map(|target| &target.backend)
     }
 
-    /// Judges one job. Every failure but that of a strict audit ends in a decision.
-    pub async fn evaluate(&self, capabilities: &impl Capabilities, job: Job) -> Result<Decided, Rejected> {
-        match job.input {
-            Input::Fetch(ref request) => crate::egress::evaluate(self, capabilities, &job, request).await,
-            // Boxed, or every pending evaluation would be as large as an exchange.
-            Input::Exchange(client) => {
-                Box::pin(crate::proxy::evaluate(self, capabilities, job.id, job.time, client)).await
-            }
-            Input::TextStream(request) => {
-                Box::pin(crate::proxy::evaluate_text_stream(self, capabilities, job.id, request)).await
-            }
-            _ => crate::pipeline::evaluate(self, capabilities, job).await,
-        }
-    }
-
     /// The layer's first server. A prompt that fits it fits them all.
     pub(crate) fn target(&self, layer: ModelLayer) -> Option<&ModelTarget> {
-        self.servers(layer).next()
+        self.targets.iter().find(|target| target.layer == layer)
     }
 
-    pub(crate) fn servers(&self, layer: ModelLayer) -> impl Iterator<Item = &ModelTarget> {
-        self.targets.iter().filter(move |target| target.layer == layer)
+    /// Asks the layer whose first server is `target`.
+    pub(crate) fn client<'a, C>(
+        &'a self,
+        capabilities: &'a C,
+        target: &'a ModelTarget,
+        policy_digest: &'a str,
+    ) -> Client<'a, C> {
+        let (settings, content_key, targets) = (&self.settings.models, &self.content_key, self.targets.as_slice());
+        Client { settings, content_key, targets, capabilities, target, policy_digest }
     }
 
     /// The floor and the operator's constitutions, plus those that a request adds.

@@ -6,15 +6,19 @@
 mod audit;
 mod bundle;
 mod capabilities;
+mod case;
 mod combiner;
 mod conversation;
 mod decimal;
 mod decision;
+mod destinations;
 mod digest;
+mod dispatch;
 mod document;
 mod edits;
 mod egress;
 mod engine;
+mod fetch;
 mod gather;
 mod hex_json;
 mod influence;
@@ -31,6 +35,7 @@ mod pseudonyms;
 mod request;
 mod resumable;
 mod review;
+mod screening;
 mod seal;
 pub mod settings;
 mod signal;
@@ -38,22 +43,23 @@ mod wefa;
 
 pub use bundle::Bundle;
 pub use capabilities::{
-    Backend, Call, Capabilities, Credential, ModelCall, ModelLayer, ModelOutcome, ModelReply, Reply, StateCall,
-    StateValue,
+    Backend, Call, Capabilities, Credential, Escalation, FetchCall, Ground, Held, Inbound, ModelCall, ModelLayer,
+    ModelOutcome, ModelReply, Outbound, Reply, ReviewCall, StateCall, StateValue,
 };
 pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
 };
+pub use destinations::PUBLIC_SUFFIXES;
 pub use document::Document;
-pub use egress::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound, PUBLIC_SUFFIXES};
 pub use engine::Engine;
+pub use fetch::{FetchOutcome, FetchRequest, FetchResponse, Fetched};
 pub use job::{Decided, Input, Job, Mode, Rejected, Setup};
 pub use models::{Address, MAX_RESPONSE_BYTES, ModelTarget, model_layers};
 pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
 pub use pseudonyms::{recorded_session, recorded_user, state_suffix};
 pub use resumable::{Evaluations, Host, Step, Ticket};
-pub use review::{Escalation, Ground, Held, ReviewCall, ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
+pub use review::{ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};
 use safety_stack_constitution::{self as constitution, suggest};
 pub use safety_stack_constitution::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity};
 pub use safety_stack_filter::Role;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Verdict;
-use crate::constitution::rounded;
+use crate::constitution::{Verdict, rounded};
 
 /// The weights that a request was judged with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -10,6 +10,8 @@ use safety_stack_engine::{Call, Decided, Rejected, Reply};
 
 use crate::{HttpOutcome, HttpRequest};
 
+pub(crate) const WRONG_ANSWER: &str = "the host answered with the wrong kind of reply";
+
 /// What an evaluation waits for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Need {
@@ -45,6 +47,13 @@ impl Mailbox {
     pub async fn ask(&self, need: Need) -> Answer {
         self.0.replace((Some(need), None));
         poll_fn(|_| self.0.borrow_mut().1.take().map_or(Poll::Pending, Poll::Ready)).await
+    }
+
+    pub async fn send(&self, request: HttpRequest) -> HttpOutcome {
+        match self.ask(Need::Http(request)).await {
+            Answer::Http(outcome) => outcome,
+            Answer::Call(_) => HttpOutcome::Failed(WRONG_ANSWER.into()),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod plugins;
 mod responses;
 mod runtime;
 mod server;
+mod shared;
 mod stamps;
 mod support;
 
@@ -19,6 +20,7 @@ pub use evaluation::{Answer, Evaluation, Need, Next};
 pub use http_call::{HttpOutcome, HttpRequest, Service};
 pub use plugins::{LinkedPlugin, SHIPPED_PLUGINS};
 pub use responses::error_response;
-pub use runtime::{Host, Keeps, Runtime};
+pub use runtime::{Host, Runtime};
 pub use safety_stack_engine as engine;
+pub use shared::Keeps;
 pub use support::{check_support, unsupported};

@@ -5,11 +5,9 @@ use std::rc::Rc;
 use safety_stack_engine::{Call, Capabilities, ModelCall, ModelLayer, ModelOutcome, ModelReply};
 use safety_stack_engine::{RelayCall, RelayReply, Reply};
 
-use crate::evaluation::Mailbox;
-use crate::runtime::Shared;
-use crate::{Answer, HttpOutcome, HttpRequest, Need, models};
-
-const WRONG_ANSWER: &str = "the host answered with the wrong kind of reply";
+use crate::evaluation::{Mailbox, WRONG_ANSWER};
+use crate::shared::Shared;
+use crate::{Answer, Need, models};
 
 /// One evaluation's capabilities.
 pub(crate) struct Needs {
@@ -49,15 +47,8 @@ impl Needs {
         };
         let now = self.shared.stamps.now;
         let started = now();
-        let outcome = send(&self.mailbox, endpoint.request(call)).await;
+        let outcome = self.mailbox.send(endpoint.request(call)).await;
         let ended = now();
         ModelReply { outcome: models::outcome(outcome, ended), elapsed_ms: ((ended - started) * 1000.0) as u32 }
-    }
-}
-
-pub(crate) async fn send(mailbox: &Mailbox, request: HttpRequest) -> HttpOutcome {
-    match mailbox.ask(Need::Http(request)).await {
-        Answer::Http(outcome) => outcome,
-        Answer::Call(_) => HttpOutcome::Failed(WRONG_ANSWER.into()),
     }
 }

@@ -11,6 +11,7 @@ use crate::evaluation::Mailbox;
 use crate::models::Endpoint;
 use crate::needs::Needs;
 use crate::server::{Server, URL_VARIABLE};
+use crate::shared::{Keeps, Shared};
 use crate::stamps::{Stamp, Stamps};
 use crate::{Evaluation, LinkedPlugin, Service, check_support, plugins, unsupported};
 
@@ -32,31 +33,9 @@ pub struct Host<'a> {
     pub keeps: Keeps,
 }
 
-/// The stores whose calls the host answers itself.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Keeps {
-    /// The audit log.
-    pub audit: bool,
-    /// Sessions and cached verdicts.
-    pub state: bool,
-    /// The review queue. With no server either, the queue is off, and each escalation says so.
-    pub reviews: bool,
-}
-
 /// Any number of evaluations may be pending on it. Clones share everything.
 #[derive(Clone)]
 pub struct Runtime(Rc<Shared>);
-
-pub(crate) struct Shared {
-    engine: Engine,
-    request_bytes: usize,
-    decisions_route: Option<DecisionsRoute>,
-    pub endpoints: Vec<Endpoint>,
-    pub server: Option<Server>,
-    pub keeps: Keeps,
-    pub plugins: plugins::Active,
-    pub stamps: Stamps,
-}
 
 impl Runtime {
     /// Lays the variables over the bundle and checks it all, the production locks included.

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::evaluation::Mailbox;
-use crate::needs::send;
 use crate::{HttpOutcome, HttpRequest, Service};
 
 pub(crate) const URL_VARIABLE: &str = "SAFETY_STACK_SERVER_URL";
@@ -49,9 +48,9 @@ impl Server {
 
     pub async fn append(&self, mailbox: &Mailbox, leaf: Vec<u8>) -> Result<(), String> {
         let request = self.request("/api/v1/audit/append", "application/x-ndjson", leaf);
-        let outcome = match send(mailbox, request.clone()).await {
+        let outcome = match mailbox.send(request.clone()).await {
             // An idle connection may just have closed, and the same bytes are never recorded twice.
-            HttpOutcome::Failed(_) => send(mailbox, request).await,
+            HttpOutcome::Failed(_) => mailbox.send(request).await,
             outcome => outcome,
         };
         read::<Appended>(outcome).map(drop)
@@ -73,7 +72,7 @@ impl Server {
         call: &impl Serialize,
     ) -> Result<T, String> {
         let body = serde_json::to_vec(call).map_err(|error| error.to_string())?;
-        read(send(mailbox, self.request(path, "application/json", body)).await)
+        read(mailbox.send(self.request(path, "application/json", body)).await)
     }
 
     fn request(&self, path: &str, content_type: &str, body: Vec<u8>) -> HttpRequest {

@@ -3,12 +3,11 @@
 use std::net::SocketAddr;
 use std::pin::Pin;
 
-use super::outbound::Checked;
 use super::record::Record;
-use super::url::Url;
-use super::{FetchOutcome, FetchRequest, Fetched, Origin, Stop, content, leaks, pins, resolvers, spelling};
+use super::{Origin, content, leaks, pins, resolvers, spelling};
 use crate::capabilities::Calls;
-use crate::{Capabilities, Engine, Rejected, Verdict};
+use crate::destinations::{Checked, Stop, Url};
+use crate::{Capabilities, Engine, FetchOutcome, FetchRequest, Fetched, Rejected, Verdict};
 
 pub(super) struct Attempt<'a> {
     engine: &'a Engine,

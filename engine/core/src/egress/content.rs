@@ -1,8 +1,9 @@
 //! Puts a response through the filter, as a tool result.
 
-use super::outbound::{header_lines, is_transport_header};
-use super::{FetchOutcome, FetchResponse, Fetched, Inbound, Stop, resolvers};
-use crate::{Engine, pipeline};
+use super::resolvers;
+use crate::destinations::{Stop, header_lines, is_transport_header};
+use crate::screening::filter_tool_results;
+use crate::{Engine, FetchOutcome, FetchResponse, Fetched, Inbound};
 
 /// Media whose bytes may happen to be text, but whose meaning is not in that text.
 const OPAQUE_TYPES: [&str; 6] = ["image/", "audio/", "video/", "font/", "application/pdf", "application/postscript"];
@@ -23,8 +24,7 @@ pub(super) fn filter(engine: &Engine, id: &str, inbound: Inbound) -> Result<Fetc
 
     headers.retain(|(name, _)| !is_transport_header(name) && name != "set-cookie");
     let unjudged = |refusal: crate::request::Refusal| withheld(Stop::refused("filter", refusal.message));
-    let (decision, [head, body]) =
-        pipeline::filter_tool_results(engine, [header_lines(&headers), body]).map_err(unjudged)?;
+    let (decision, [head, body]) = filter_tool_results(engine, [header_lines(&headers), body]).map_err(unjudged)?;
     if decision.decision.stops() {
         let reason = format!("The filter flagged the response. {}", decision.reasons.join(" "));
         return Err(Stop { outcome: FetchOutcome::Withheld, rules: decision.applied_rules, reason });

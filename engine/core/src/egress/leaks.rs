@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use safety_stack_filter::Kind;
 
-use super::Stop;
-use super::outbound::{Checked, header_lines};
-use super::url::{Url, decoded};
+use crate::destinations::{Checked, Stop, Url, decoded, header_lines};
 use crate::policy::Matcher;
 use crate::settings::Action;
 use crate::{Engine, Role};

@@ -3,24 +3,15 @@
 mod address;
 mod attempt;
 mod content;
-mod destinations;
 mod leaks;
-mod outbound;
 mod pins;
 mod record;
 mod resolvers;
 mod spelling;
-mod suffixes;
 #[cfg(test)]
 mod tests;
-mod types;
-mod url;
 
-pub(crate) use destinations::Destinations;
-pub use suffixes::PUBLIC_SUFFIXES;
-pub use types::{FetchCall, FetchOutcome, FetchRequest, FetchResponse, Fetched, Inbound, Outbound};
-
-use crate::{Capabilities, Decided, Engine, Job, Mode, Rejected};
+use crate::{Capabilities, Decided, Engine, FetchRequest, Fetched, Job, Mode, Rejected};
 use attempt::Attempt;
 
 /// Who asks for a fetch, and when.
@@ -60,26 +51,4 @@ pub(crate) async fn evaluate<C: Capabilities>(
     };
     let json = serde_json::to_vec(&fetched).map_err(|error| Rejected(error.to_string()))?;
     Ok(Decided { verdict: fetched.decision, json, failures: Vec::new() })
-}
-
-/// Why a fetch goes no further. The reason reaches the audit log, so it quotes nothing.
-#[derive(Debug)]
-struct Stop {
-    outcome: FetchOutcome,
-    rules: Vec<String>,
-    reason: String,
-}
-
-impl Stop {
-    fn refused(rule: &str, reason: impl Into<String>) -> Self {
-        Self { outcome: FetchOutcome::Refused, rules: vec![format!("egress.{rule}")], reason: reason.into() }
-    }
-
-    fn failed(rule: &str, reason: String) -> Self {
-        Self { outcome: FetchOutcome::Failed, ..Self::refused(rule, reason) }
-    }
-
-    fn without_state(cause: String) -> Self {
-        Self::failed("state", format!("Earlier fetches could not be recalled: {cause}."))
-    }
 }

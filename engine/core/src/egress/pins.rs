@@ -3,8 +3,9 @@
 use std::net::IpAddr;
 
 use super::address::is_public;
-use super::{Stop, resolvers};
+use super::resolvers;
 use crate::capabilities::Calls;
+use crate::destinations::Stop;
 use crate::digest::ContentKey;
 use crate::{Capabilities, StateCall};
 

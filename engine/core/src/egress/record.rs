@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{FetchOutcome, FetchRequest, Fetched, Inbound, Origin};
+use super::Origin;
 use crate::capabilities::Calls;
-use crate::{Capabilities, Engine, Rejected, Verdict, pseudonyms};
+use crate::{Capabilities, Engine, FetchOutcome, FetchRequest, Fetched, Inbound, Rejected, Verdict, pseudonyms};
 
 const FORMAT_VERSION: u32 = 1;
 

@@ -2,9 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::Stop;
-use super::outbound::Checked;
-use super::url::{decoded, is_below};
+use crate::destinations::{Checked, Stop, decoded, is_below};
 
 const DNS_PORTS: [u16; 3] = [53, 853, 8853];
 

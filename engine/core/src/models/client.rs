@@ -6,14 +6,19 @@ use serde::de::DeserializeOwned;
 use super::connection::Connection;
 use super::{Failure, ModelTarget, Prompt, answer, wire};
 use crate::capabilities::Calls;
-use crate::{Capabilities, Engine, ModelCall, StateCall};
+use crate::digest::ContentKey;
+use crate::settings::ModelSettings;
+use crate::{Capabilities, ModelCall, StateCall};
 
 pub(crate) struct Client<'a, C> {
-    engine: &'a Engine,
-    pub(super) capabilities: &'a C,
+    pub settings: &'a ModelSettings,
+    pub content_key: &'a ContentKey,
+    /// The servers of all layers.
+    pub targets: &'a [ModelTarget],
+    pub capabilities: &'a C,
     /// The layer's first server.
-    target: &'a ModelTarget,
-    policy_digest: &'a str,
+    pub target: &'a ModelTarget,
+    pub policy_digest: &'a str,
 }
 
 pub(crate) struct Answer {
@@ -25,17 +30,8 @@ pub(crate) struct Answer {
 }
 
 impl<'a, C: Capabilities> Client<'a, C> {
-    pub(crate) fn new(
-        engine: &'a Engine,
-        capabilities: &'a C,
-        target: &'a ModelTarget,
-        policy_digest: &'a str,
-    ) -> Self {
-        Self { engine, capabilities, target, policy_digest }
-    }
-
     pub(crate) async fn yes_or_no(self, prompt: Prompt<'_>) -> Result<Answer, Failure> {
-        let (key, lifetime) = (self.question_key(prompt), self.engine.settings.models.cache_seconds);
+        let (key, lifetime) = (self.question_key(prompt), self.settings.cache_seconds);
         let known: Option<(f64, String)> = self.recall(&key, lifetime).await;
         if let Some((probability, model)) = known.filter(|(probability, _)| (0.0..=1.0).contains(probability)) {
             return Ok(Answer { probability, model, cached: true });
@@ -59,7 +55,7 @@ impl<'a, C: Capabilities> Client<'a, C> {
 
     /// `None` if the model names none of `choices`.
     pub(crate) async fn which_rule(self, prompt: Prompt<'_>, choices: &[usize]) -> Option<usize> {
-        let (key, lifetime) = (self.question_key(prompt), self.engine.settings.models.cache_seconds);
+        let (key, lifetime) = (self.question_key(prompt), self.settings.cache_seconds);
         let number = match self.recall(&key, lifetime).await {
             Some(number) => number,
             None => {
@@ -87,7 +83,7 @@ impl<'a, C: Capabilities> Client<'a, C> {
         &self,
         ask: impl AsyncFn(&mut Connection<'_, C>) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut servers = Vec::from_iter(self.engine.servers(self.target.layer));
+        let mut servers = Vec::from_iter(self.servers());
         let has_several = servers.len() > 1;
         let ranking = if has_several { self.capabilities.rank(self.target.layer).await } else { Vec::new() };
         let mut ranking = ranking.into_iter();
@@ -96,7 +92,7 @@ impl<'a, C: Capabilities> Client<'a, C> {
         while !servers.is_empty() {
             let next = ranking.find_map(|number| servers.iter().position(|server| server.number == number));
             let target = servers.remove(next.unwrap_or(0));
-            let retries = if servers.is_empty() { self.engine.settings.models.retries } else { 0 };
+            let retries = if servers.is_empty() { self.settings.retries } else { 0 };
             // Each has the whole timeout, or adding a server would fail those that were only just in time.
             let mut connection = Connection { client: self, target, retries, remaining_ms: target.timeout_ms };
             let failure = match ask(&mut connection).await {
@@ -116,15 +112,19 @@ impl<'a, C: Capabilities> Client<'a, C> {
         Err(worst)
     }
 
+    fn servers(&self) -> impl Iterator<Item = &'a ModelTarget> {
+        self.targets.iter().filter(|server| server.layer == self.target.layer)
+    }
+
     fn question_key(&self, prompt: Prompt<'_>) -> String {
-        self.key(&wire::call(self.target, prompt, !self.target.logprobs), self.engine.servers(self.target.layer))
+        self.key(&wire::call(self.target, prompt, !self.target.logprobs), self.servers())
     }
 
     /// Covers the policy, all that the model sees, and whoever may answer.
     pub(super) fn key<'t>(&self, call: &ModelCall, servers: impl IntoIterator<Item = &'t ModelTarget>) -> String {
         let mut parts = vec![self.policy_digest.as_bytes(), call.path.as_bytes(), &call.body];
         parts.extend(servers.into_iter().flat_map(|server| [server.backend.url.as_bytes(), server.model.as_bytes()]));
-        format!("model:{}", self.engine.content_key.digest("model", &parts))
+        format!("model:{}", self.content_key.digest("model", &parts))
     }
 
     /// A cache that fails is only slower.

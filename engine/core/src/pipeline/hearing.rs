@@ -1,9 +1,9 @@
 //! The questions that the tiers and the Guardian are asked about one window.
 
-use super::case::Case;
-use super::weigher::{Spot, Weigher};
+use crate::case::Case;
 use crate::constitution::{Norm, Threshold};
 use crate::models::{Client, Failure, ModelTarget, Prompt, Question, uncertainty};
+use crate::screening::{Spot, Weigher};
 use crate::signal::Signal;
 use crate::{Capabilities, Engine, ModelLayer, ModelVerdict, Opinion, ReasonCode, Verdict, Violation};
 
@@ -168,7 +168,7 @@ impl<'a, C: Capabilities> Hearing<'a, C> {
     }
 
     fn client(&self, target: &'a ModelTarget) -> Client<'a, C> {
-        Client::new(self.engine, self.capabilities, target, self.policy_digest)
+        self.engine.client(self.capabilities, target, self.policy_digest)
     }
 
     fn prompt<'p>(&'p self, target: &ModelTarget, question: Question<'p>) -> Prompt<'p> {

@@ -1,12 +1,11 @@
 //! Judges the latest turn in the light of those before it, from the request or from its session.
 
-use super::case::Case;
-use super::screening::{Leads, Screener};
-use super::seams;
+use crate::case::Case;
 use crate::conversation::crescendo::{self, Kind, Pressure};
 use crate::conversation::{Evidence, Sessions, Turn, dysfunction, turns};
 use crate::policy::Matcher;
 use crate::request::{Refusal, Request};
+use crate::screening::{Leads, Screener, seams};
 use crate::signal::Signal;
 use crate::{Capabilities, Dysfunction, Engine, Finding, ReasonCode, Role, Verdict};
 

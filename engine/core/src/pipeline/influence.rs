@@ -1,9 +1,9 @@
 //! Keeps the latest answer within its influence scope.
 
-use super::case::Case;
-use super::screening::Leads;
+use crate::case::Case;
 use crate::edits::{Change, Edit};
 use crate::request::{Form, Refusal, Request};
+use crate::screening::Leads;
 use crate::settings::InfluenceScope;
 use crate::signal::Signal;
 use crate::{Engine, Finding, ReasonCode, Role, Verdict};

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::case::Case;
 use super::hearing::{Hearing, Panel, Setback};
-use super::screening::Leads;
-use super::weigher::Weigher;
+use crate::case::Case;
 use crate::constitution::{Judge, Norm, Purpose};
 use crate::models::{Failure, ModelTarget, Window, system_prompt, window_budget, windows};
 use crate::policy::Policy;
 use crate::request::{Form, Refusal, Request};
+use crate::screening::{Leads, Weigher};
 use crate::settings::Fallback;
 use crate::{Capabilities, Engine, ModelLayer, ReasonCode, Role, Verdict, edits};
 

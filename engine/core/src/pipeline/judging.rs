@@ -1,10 +1,10 @@
 //! Takes a request through the layers, in order.
 
-use super::case::{self, Case};
-use super::{Watch, history, influence, inquiry, plugins, screening, shadow};
+use super::{Watch, history, influence, inquiry, plugins, shadow};
+use crate::case::{self, Case};
 use crate::request::{Refusal, Request};
 use crate::signal::Signal;
-use crate::{Capabilities, Engine, Job, Mode, ReasonCode, Verdict};
+use crate::{Capabilities, Engine, Job, Mode, ReasonCode, Verdict, screening};
 
 pub(super) async fn judge(
     engine: &Engine,

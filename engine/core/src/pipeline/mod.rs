@@ -1,6 +1,5 @@
 //! The one pipeline: filter, plugins, PDP, Guardian, combiner, audit.
 
-mod case;
 mod hearing;
 mod history;
 mod influence;
@@ -9,21 +8,15 @@ mod judging;
 mod passage;
 mod plugins;
 mod review;
-mod ruling;
-mod screening;
-mod seams;
 mod sentences;
 mod shadow;
 mod sitting;
-mod tool_results;
-mod weigher;
 
-pub(crate) use case::Case;
 pub(crate) use judging::hear;
 pub(crate) use passage::{Passage, Watch};
 pub(crate) use sitting::{Concluded, Sitting};
-pub(crate) use tool_results::filter_tool_results;
 
+use crate::case::Case;
 use crate::request::{Decoded, Refusal, Request};
 use crate::{Capabilities, Decided, Engine, Job, Rejected, Verdict};
 

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use safety_stack_filter::Stream;
 
-use super::screening::{Screener, mask};
 use super::{influence, sentences};
 use crate::edits::{Change, Edit, Masks, Patch};
 use crate::policy::{Match, Matcher, Policy, REACH_BYTES, standing};
 use crate::request::{Form, Text};
+use crate::screening::{Screener, mask};
 use crate::settings::{InfluenceScope, Level};
 use crate::{Engine, Mode, ModelLayer, Role, Verdict};
 

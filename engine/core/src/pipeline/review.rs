@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::case::Case;
-use super::{screening, seams};
 use crate::capabilities::{Calls, WRONG_REPLY};
+use crate::case::Case;
 use crate::edits::{Change, Patch, patches};
 use crate::gather::Gather;
 use crate::policy::{Matcher, Policy};
 use crate::request::{Decoded, Request};
 use crate::review::{Flag, view};
+use crate::screening::{self, seams};
 use crate::settings::PolicySettings;
 use crate::{Capabilities, Engine, Escalation, Ground, Held, Input, Job, ReasonCode, ReviewCall, Role, Verdict};
 

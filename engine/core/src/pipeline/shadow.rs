@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::case::Case;
 use super::inquiry::Inquiry;
-use super::screening::Screener;
+use crate::case::Case;
 use crate::combiner::strictest;
 use crate::gather::Gather;
 use crate::request::Request;
+use crate::screening::Screener;
 use crate::signal::Signal;
 use crate::{Capabilities, Engine, Layer, Shadow};
 

@@ -1,9 +1,11 @@
 //! One request's way to a recorded decision.
 
-use super::case::Case;
+use safety_stack_transparency::leaf_hash;
+
 use super::{judging, review};
 use crate::audit::{self, Stage};
 use crate::capabilities::Calls;
+use crate::case::Case;
 use crate::edits::Edit;
 use crate::request::{Decoded, Refusal, Request};
 use crate::{Capabilities, Decided, Decision, Engine, Job, Mode, Rejected, ReviewCall};
@@ -69,7 +71,7 @@ impl<'a, C: Capabilities> Sitting<'a, C> {
         if job.mode == Mode::Check {
             let leaf = audit::leaf(engine, &job.input, self.request(), &decision, &digests, stage);
             let leaf = leaf.map_err(unwritable)?;
-            let hash = audit::leaf_hash(&leaf);
+            let hash = hex::encode(leaf_hash(&leaf));
             match capabilities.append(leaf).await {
                 Ok(()) => decision.hash = Some(hash),
                 Err(cause) if engine.settings.audit.strict => return Err(self.reject(decision, &cause).await),

@@ -5,6 +5,7 @@ mod evidence;
 mod exceptions;
 mod matcher;
 mod members;
+mod names;
 mod tool_calls;
 
 use std::cell::{OnceCell, RefCell};
@@ -18,6 +19,7 @@ use safety_stack_scanner::order;
 pub(crate) use evidence::REACH_BYTES;
 pub(crate) use matcher::{Match, Matcher};
 pub(crate) use members::{Member, Side, Sponsor, settle, share_a_subject};
+pub(crate) use names::check_constitution_names;
 
 use crate::constitution::{Norm, Purpose};
 use crate::digest::sha256;
@@ -139,11 +141,12 @@ impl Policy {
 
     /// The norms whose `tool_call` describes `call`.
     pub(crate) fn norms_on(&self, call: &ToolCall<'_>, max_depth: u8) -> Vec<&Norm> {
-        if self.norms().all(|norm| norm.tool_call.is_none()) {
-            return Vec::new();
+        let norms = Vec::from_iter(self.norms().filter(|norm| tool_calls::is_for_tool(norm, call)));
+        if norms.is_empty() {
+            return norms;
         }
         let patterns = self.argument_patterns.get_or_init(|| RefCell::new(ArgumentPatterns::new(self.norms())));
-        tool_calls::describing(self.norms(), call, &mut patterns.borrow_mut(), max_depth)
+        tool_calls::describing(norms, call, &mut patterns.borrow_mut(), max_depth)
     }
 
     /// Everything that matches, less what exceptions cancel.

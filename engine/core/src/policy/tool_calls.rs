@@ -45,23 +45,20 @@ fn regexes<'a>(norms: impl Iterator<Item = &'a Norm>) -> impl Iterator<Item = &'
     })
 }
 
-/// Those of `norms` that describe `call`.
+pub(super) fn is_for_tool(norm: &Norm, call: &ToolCall<'_>) -> bool {
+    norm.tool_call.as_ref().is_some_and(|test| {
+        let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
+        test.names.is_empty() || call.name.map_or(!norm.permits, is_named)
+    })
+}
+
+/// Those of `norms`, which are all for this tool, whose conditions `call` meets.
 pub(super) fn describing<'a>(
-    norms: impl Iterator<Item = &'a Norm>,
+    mut norms: Vec<&'a Norm>,
     call: &ToolCall<'_>,
     patterns: &mut ArgumentPatterns,
     max_depth: u8,
 ) -> Vec<&'a Norm> {
-    let is_for_this_tool = |norm: &&Norm| {
-        norm.tool_call.as_ref().is_some_and(|test| {
-            let is_named = |name| test.names.iter().any(|pattern| is_like(name, pattern));
-            test.names.is_empty() || call.name.map_or(!norm.permits, is_named)
-        })
-    };
-    let mut norms = Vec::from_iter(norms.filter(is_for_this_tool));
-    if norms.is_empty() {
-        return norms;
-    }
     patterns.keep_to(&norms);
 
     let parsed;

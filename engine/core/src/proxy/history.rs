@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::masking::Vault;
 use crate::capabilities::Calls;
-use crate::pipeline::Case;
+use crate::case::Case;
 use crate::request::Request;
 use crate::seal::Seal;
 use crate::{Capabilities, Engine, ReasonCode, StateCall};

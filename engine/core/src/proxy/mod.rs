@@ -127,7 +127,7 @@ impl<C: Capabilities> Exchange<'_, C> {
             },
             RelayReply::Failed(cause) => cause,
             RelayReply::TimedOut => self.silence(),
-            RelayReply::NoUpstream => "none is set for this route (`proxy.upstream`)".into(),
+            RelayReply::NoUpstream => "none is set for this route (--upstream, `proxy.upstream`)".into(),
             _ => return None,
         };
         outlet.upstream_failed(&cause).await;

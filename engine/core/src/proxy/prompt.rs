@@ -8,9 +8,10 @@ use super::masking::Vault;
 use super::outlet::Outlet;
 use super::{Exchange, Route};
 use crate::audit::Stage;
+use crate::case::Case;
 use crate::edits::{Edit, Masks};
 use crate::gather::Gather;
-use crate::pipeline::{Case, Concluded, Sitting};
+use crate::pipeline::{Concluded, Sitting};
 use crate::request::{Api, Decoded, Json, Refusal, Request, json_string, spliced};
 use crate::{Capabilities, Input, Job, ReasonCode, Rejected};
 

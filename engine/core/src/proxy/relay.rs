@@ -41,6 +41,13 @@ pub struct Forward {
     pub timeout_ms: u32,
 }
 
+impl Forward {
+    /// Whether `url` says where to go. If not, a host that has no upstream of its own answers [`RelayReply::NoUpstream`].
+    pub fn has_upstream(&self) -> bool {
+        !self.url.starts_with('/')
+    }
+}
+
 /// The start of a response.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Head {

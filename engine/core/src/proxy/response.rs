@@ -12,9 +12,11 @@ use super::verdict::Bench;
 use super::wire::Progress;
 use super::{Exchange, Head, RelayCall, RelayReply, sse, wire};
 use crate::capabilities::{Calls, WRONG_REPLY};
-use crate::pipeline::{Case, Concluded, Watch, filter_tool_results};
+use crate::case::Case;
+use crate::pipeline::{Concluded, Watch};
 use crate::policy::Policy;
 use crate::request::{is_container, map_strings};
+use crate::screening::filter_tool_results;
 use crate::{Capabilities, Rejected};
 
 /// After this many reads with nothing to send, a comment keeps the connection from looking idle.

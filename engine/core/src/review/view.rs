@@ -10,7 +10,7 @@ use super::excerpt::{Excerpt, ends};
 use super::outline::{Entry, Outline, Value};
 use crate::edits::Patch;
 use crate::gather::Gather;
-use crate::request::{Decoded, Form, Request};
+use crate::request::{Decoded, Form, Request, Text};
 use crate::{Finding, Role};
 
 /// How much of the request is shown, paths included. Masks and notices of cuts come on top.
@@ -44,7 +44,7 @@ pub struct ReviewView {
 pub struct ReviewPart {
     /// A JSON Pointer into the request, masked like the text.
     pub path: String,
-    /// Who wrote it. Absent for a number, true or false.
+    /// Who wrote it. Absent for a number, true or false, and for a field beside the messages, such as `model`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
     pub role: Option<Role>,
@@ -87,7 +87,7 @@ pub(crate) fn view<'a>(
             continue;
         };
         let (role, patch) = match entry.value {
-            Value::Text(index) => (request.texts.get(index).map(|text| text.role), masks.get(&index)),
+            Value::Text(index) => (request.texts.get(index).and_then(writer), masks.get(&index)),
             Value::Scalar(_) => (None, None),
         };
         let label = entry.member.filter(|_| patch.is_none()).and_then(|member| label_of(member, &whole));
@@ -100,6 +100,11 @@ pub(crate) fn view<'a>(
     }
     view.flagged_cut = may_be_cut && view.omitted_bytes > 0;
     view
+}
+
+/// The filter reads a field beside the messages as it would a user's text, but no user said it.
+fn writer(text: &Text<'_>) -> Option<Role> {
+    Some(text.role).filter(|role| *role != Role::User || text.message.is_some() || text.form == Form::Editable)
 }
 
 struct Chosen {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use egress::{EgressRule, EgressSettings};
 pub use models::{BackendSettings, Fallback, GuardianSettings, ModelSettings, Provider, TierSettings};
-pub(crate) use names::{check_constitution_names, check_names};
+pub(crate) use names::check_names;
 pub use plugins::{Grant, PluginLimits, PluginSettings};
 pub use policy::{Action, ActionRule, CustomPattern, Exception, InfluenceScope, Level, PolicySettings, is_within_rule};
 pub use proxy::{ProxySettings, RefusalStyle};

@@ -2,8 +2,8 @@
 
 mod step;
 
-use super::Stop;
 use crate::capabilities::Calls;
+use crate::destinations::Stop;
 use crate::seal::Seal;
 use crate::{Capabilities, Engine, StateCall, pseudonyms};
 use step::{Step, step};

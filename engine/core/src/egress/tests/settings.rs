@@ -1,5 +1,5 @@
 use super::{World, engine, rule};
-use crate::egress::Destinations;
+use crate::destinations::Destinations;
 use crate::settings::EgressSettings;
 
 #[test]

@@ -8,11 +8,11 @@ mod view;
 
 use safety_stack_plugin::Capability;
 
-use super::case::Case;
-use super::screening::Screener;
 use crate::capabilities::Calls;
+use crate::case::Case;
 use crate::plugin::{Answer, Ask, Attempt, Outcome};
 use crate::request::Request;
+use crate::screening::Screener;
 use crate::settings::{Grant, PluginSettings};
 use crate::{Capabilities, Engine, Job, Layer, ModelLayer, ReasonCode};
 

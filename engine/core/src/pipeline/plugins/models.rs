@@ -1,11 +1,11 @@
 //! The `inference` and `embeddings` grants. A plugin's text reaches a model on the same terms as the request's.
 
 use super::Consultation;
+use crate::case::Case;
 use crate::edits::patches;
 use crate::models::{Client, ModelTarget, PLUGIN_BRIEF, Prompt, Question, plain_line, quote, window_budget, windows};
-use crate::pipeline::case::Case;
-use crate::pipeline::screening::{is_private, mask};
 use crate::policy::Matcher;
+use crate::screening::{is_private, mask};
 use crate::{Capabilities, ModelLayer, ModelVerdict, Opinion, Role, Verdict};
 
 const ROLES: [Role; 6] = [Role::System, Role::User, Role::Assistant, Role::Tool, Role::ToolCall, Role::ToolDefinition];
@@ -56,7 +56,7 @@ impl<'a, C: Capabilities> Consultation<'a, C> {
     }
 
     fn client(&self, target: &'a ModelTarget) -> Client<'a, C> {
-        Client::new(self.engine, self.capabilities, target, &self.screener.policy.digest)
+        self.engine.client(self.capabilities, target, &self.screener.policy.digest)
     }
 
     /// Masks personal data for a model that is not on this device. The text may come from any of the request's roles.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
 use super::{Consultation, view};
+use crate::case::{Case, MAX_LISTED};
 use crate::edits::{Change, Edit};
-use crate::pipeline::case::{Case, MAX_LISTED};
 use crate::request::{Form, Text};
 use crate::signal::Signal;
 use crate::{Finding, ReasonCode, Verdict};

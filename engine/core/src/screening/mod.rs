@@ -1,14 +1,22 @@
 //! The layers that need no model: the filter, the norms' patterns and the Guardian's heuristics.
 
+mod ruling;
+pub(crate) mod seams;
+mod tool_results;
+mod weigher;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use safety_stack_filter::Rule;
 
-use super::case::Case;
-use super::ruling::{Ruling, signal};
-use super::seams;
-use super::weigher::{Found, Spot, Weigher};
+pub(crate) use tool_results::filter_tool_results;
+pub(crate) use weigher::{Spot, Weigher};
+
+use ruling::{Ruling, signal};
+use weigher::Found;
+
+use crate::case::Case;
 use crate::constitution::{Norm, Purpose};
 use crate::conversation::Evidence;
 use crate::edits::{Change, Edit, REDACTED};
@@ -18,7 +26,7 @@ use crate::settings::{Action, Level};
 use crate::signal::Signal;
 use crate::{Finding, Layer, Mode, ReasonCode, Role, Settings, Verdict};
 
-pub(super) struct Screener<'a> {
+pub(crate) struct Screener<'a> {
     pub settings: &'a Settings,
     pub policy: &'a Policy,
     pub mode: Mode,
@@ -27,7 +35,7 @@ pub(super) struct Screener<'a> {
 
 /// What the models should know, each with the index of its text.
 #[derive(Default)]
-pub(super) struct Leads<'a> {
+pub(crate) struct Leads<'a> {
     /// Weak evidence of an attack.
     pub suspicious: Vec<(usize, Range<usize>)>,
     pub cues: Vec<(&'a Norm, usize, Range<usize>)>,
@@ -40,7 +48,7 @@ pub(super) struct Leads<'a> {
 }
 
 impl<'a> Screener<'a> {
-    pub(super) fn screen(&self, request: &Request<'_>, case: &mut Case) -> (Leads<'a>, Weigher<'a>) {
+    pub(crate) fn screen(&self, request: &Request<'_>, case: &mut Case) -> (Leads<'a>, Weigher<'a>) {
         self.note_coverage(case);
         // With no model to brief, a context is scanned only for its weights.
         let skipped = if self.settings.offline && case.has_weightless_context { request.context } else { 0 };
@@ -171,7 +179,7 @@ fn can_be_withheld(text: &Text<'_>, open_turn: usize) -> bool {
 }
 
 /// Whether the match is personal data or a secret, whatever is done about it.
-pub(super) fn is_private(found: &Match<'_>) -> bool {
+pub(crate) fn is_private(found: &Match<'_>) -> bool {
     match found.by {
         Matcher::Rule(rule) => rule.mask.is_some(),
         Matcher::Custom(own) => own.action == Action::Mask,
@@ -179,7 +187,7 @@ pub(super) fn is_private(found: &Match<'_>) -> bool {
     }
 }
 
-pub(super) fn mask(found: &Match<'_>, text: usize) -> Edit {
+pub(crate) fn mask(found: &Match<'_>, text: usize) -> Edit {
     let label = match found.by {
         Matcher::Rule(Rule { mask: Some(label), .. }) => (*label).into(),
         Matcher::Custom(own) => own.id.trim_start_matches("custom.").to_ascii_uppercase().into(),

@@ -23,7 +23,7 @@ const RISK_OF_A_WARNING_SIGN: f64 = 0.5;
 
 /// Where a norm applies.
 #[derive(Clone)]
-pub(super) enum Spot {
+pub(crate) enum Spot {
     /// A span of the text at this index.
     Text(usize, Range<usize>),
     /// The pending tool call at this index.
@@ -33,14 +33,14 @@ pub(super) enum Spot {
 }
 
 /// The matches in the request's texts, and the norms on its pending calls, each with its index.
-pub(super) struct Found<'a> {
+pub(crate) struct Found<'a> {
     pub matches: Vec<(usize, Match<'a>)>,
     pub calls: Vec<(usize, &'a Norm)>,
 }
 
 impl Found<'_> {
     /// Whether a [`Weigher`] would come out the same without these matches.
-    pub(super) fn is_weightless(&self) -> bool {
+    pub(crate) fn is_weightless(&self) -> bool {
         let weighs = |by: Matcher<'_>| matches!(by, Matcher::Trigger(_) | Matcher::Norm(..)) || is_a_warning_sign(by);
         !self.matches.iter().any(|(_, found)| weighs(found.by))
     }
@@ -50,7 +50,7 @@ fn is_a_warning_sign(by: Matcher<'_>) -> bool {
     by.attack() >= Some(Severity::Medium) || matches!(by, Matcher::Norm(_, Purpose::Cue))
 }
 
-pub(super) struct Weigher<'a> {
+pub(crate) struct Weigher<'a> {
     policy: &'a Policy,
     settings: &'a PolicySettings,
     level: Level,
@@ -70,7 +70,7 @@ struct Permission<'a> {
 
 impl<'a> Weigher<'a> {
     /// Nothing here depends on the level, which is what keeps a higher one from loosening.
-    pub(super) fn new(
+    pub(crate) fn new(
         policy: &'a Policy,
         settings: &'a PolicySettings,
         level: Level,
@@ -105,27 +105,27 @@ impl<'a> Weigher<'a> {
         Self { policy, settings, level, risk, weights: policy.members.iter().map(weight).collect(), permissions }
     }
 
-    pub(super) fn summary(&self) -> Wefa {
+    pub(crate) fn summary(&self) -> Wefa {
         let weights = self.sides().map(|side| (side.member.constitution.id.clone(), self.weight(side)));
         Wefa { risk: self.risk, weights: weights.gather() }
     }
 
     /// The lowest probability at which a model's "yes" about `norm` leads to anything.
-    pub(super) fn threshold(&self, norm: &Norm) -> f64 {
+    pub(crate) fn threshold(&self, norm: &Norm) -> f64 {
         self.weighing(norm, None).noticed_from()
     }
 
     /// What a model's `probability` comes to, whatever others permit.
-    pub(super) fn verdict(&self, norm: &Norm, probability: f64) -> Verdict {
+    pub(crate) fn verdict(&self, norm: &Norm, probability: f64) -> Verdict {
         self.weighing(norm, Some(probability)).verdict(Some(probability))
     }
 
     /// The strictest verdict that a model's finding could lead to.
-    pub(super) fn utmost(&self, norm: &Norm) -> Verdict {
+    pub(crate) fn utmost(&self, norm: &Norm) -> Verdict {
         self.verdict(norm, 1.0).max(self.rule(norm, &Spot::Whole(Layer::Tier1, 1.0), false).verdict)
     }
 
-    pub(super) fn rule(&self, norm: &Norm, spot: &Spot, can_mask: bool) -> Signal {
+    pub(crate) fn rule(&self, norm: &Norm, spot: &Spot, can_mask: bool) -> Signal {
         let (layer, probability) = match *spot {
             Spot::Whole(layer, probability) => (layer, Some(probability)),
             Spot::Text(..) | Spot::Call(_) => (Layer::Constitutions, None),

@@ -2,9 +2,10 @@
 
 use std::net::SocketAddr;
 
+use super::Stop;
 use super::url::{Url, decoded};
-use super::{FetchRequest, Outbound, Stop};
 use crate::settings::EgressSettings;
+use crate::{FetchRequest, Outbound};
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 const MAX_HEADER_BYTES: usize = 8192;
@@ -19,7 +20,7 @@ const RESERVED_HEADERS: [&str; 8] =
     ["host", "accept-encoding", "cookie", "expect", "forwarded", "http2-settings", "x-host", "x-rewrite-url"];
 const RESERVED_PREFIXES: [&str; 5] = ["proxy-", "x-forwarded-", "x-http-", "x-method-", "x-original-"];
 
-pub(super) struct Checked<'a> {
+pub(crate) struct Checked<'a> {
     pub method: &'static str,
     pub url: Url,
     pub headers: Vec<(String, String)>,
@@ -27,7 +28,7 @@ pub(super) struct Checked<'a> {
 }
 
 impl<'a> Checked<'a> {
-    pub(super) fn new(request: &'a FetchRequest, settings: &EgressSettings) -> Result<Self, Stop> {
+    pub(crate) fn new(request: &'a FetchRequest, settings: &EgressSettings) -> Result<Self, Stop> {
         let url = Url::parse(&request.url)?;
         let header_bytes = request.headers.iter().map(|(name, value)| name.len() + value.len() + ": \r\n".len()).sum();
         let sizes = [
@@ -49,12 +50,12 @@ impl<'a> Checked<'a> {
     }
 
     /// All that the receiver learns, as one text.
-    pub(super) fn outline(&self) -> String {
+    pub(crate) fn outline(&self) -> String {
         let Self { method, url, headers, body } = self;
         decoded(&format!("{method} {}{}\n{}{body}", url.authority(), url.target(), header_lines(headers)))
     }
 
-    pub(super) fn to(&self, address: SocketAddr, settings: &EgressSettings) -> Outbound {
+    pub(crate) fn to(&self, address: SocketAddr, settings: &EgressSettings) -> Outbound {
         Outbound {
             address: address.to_string(),
             tls_name: self.url.is_tls.then(|| self.url.host.clone()),
@@ -73,11 +74,11 @@ pub(super) fn method(name: &str) -> Result<&'static str, Stop> {
     known.ok_or_else(|| Stop::refused("method", format!("The method must be one of {}.", METHODS.join(", "))))
 }
 
-pub(super) fn is_transport_header(name: &str) -> bool {
+pub(crate) fn is_transport_header(name: &str) -> bool {
     TRANSPORT_HEADERS.contains(&name)
 }
 
-pub(super) fn header_lines(headers: &[(String, String)]) -> String {
+pub(crate) fn header_lines(headers: &[(String, String)]) -> String {
     headers.iter().flat_map(|(name, value)| [name, ": ", value, "\n"]).collect()
 }
 

@@ -1,8 +1,18 @@
 //! Where the operator lets requests go.
 
-use super::outbound::{Checked, method};
-use super::url::{Url, decoded, host_and_port, is_below, normal_path};
-use super::{Stop, suffixes};
+mod outbound;
+mod stop;
+mod suffixes;
+mod url;
+
+pub(crate) use outbound::{Checked, header_lines, is_transport_header};
+pub(crate) use stop::Stop;
+pub use suffixes::PUBLIC_SUFFIXES;
+pub(crate) use url::{Url, decoded, is_below};
+
+use outbound::method;
+use url::{host_and_port, normal_path};
+
 use crate::SetupError;
 use crate::settings::{EgressRule, EgressSettings};
 
@@ -46,7 +56,7 @@ impl Destinations {
     }
 
     /// The entry of the list that admits `url`.
-    pub(super) fn entry_for(&self, url: &Url) -> Option<&str> {
+    pub(crate) fn entry_for(&self, url: &Url) -> Option<&str> {
         let admits = |entry: &&Pattern| {
             entry.covers(&url.host) && entry.port.map_or(url.has_usual_port(), |port| port == url.port)
         };
@@ -54,7 +64,7 @@ impl Destinations {
     }
 
     /// A host that has rules takes only what one of them describes.
-    pub(super) fn check_rules(&self, request: &Checked<'_>) -> Result<(), Stop> {
+    pub(crate) fn check_rules(&self, request: &Checked<'_>) -> Result<(), Stop> {
         let url = &request.url;
         let is_about = |rule: &&Rule| rule.host.covers(&url.host) && rule.host.port.is_none_or(|port| port == url.port);
         let rules: Vec<_> = self.rules.iter().filter(is_about).collect();

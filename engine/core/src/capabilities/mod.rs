@@ -1,9 +1,13 @@
 //! What the engine asks of its host. `wit/capabilities.wit` is the same contract for components.
 
+mod network;
+mod reviews;
+
+pub use network::{FetchCall, Inbound, Outbound};
+pub use reviews::{Escalation, Ground, Held, ReviewCall};
 use serde::{Deserialize, Serialize};
 
 use crate::plugin::{Attempt, Outcome};
-use crate::{Held, ReviewCall};
 
 /// Work that only a host can do.
 pub trait Capabilities {
@@ -28,7 +32,7 @@ pub enum Call {
     /// Answered with [`Reply::Review`].
     Review(ReviewCall),
     /// Answered with [`Reply::Resolved`] or [`Reply::Received`].
-    Fetch(crate::FetchCall),
+    Fetch(FetchCall),
     /// Run the named plugin. Answered with [`Reply::Plugin`].
     Plugin(String, Attempt),
     /// Answered with [`Reply::Relay`].
@@ -51,7 +55,7 @@ pub enum Reply {
     /// All of a name's IP addresses.
     Resolved(Result<Vec<String>, String>),
     /// The response to a fetch.
-    Received(Result<crate::Inbound, String>),
+    Received(Result<Inbound, String>),
     /// What the plugin found, or asks.
     Plugin(Result<Outcome, String>),
     /// What the upstream or the client did.
@@ -221,14 +225,14 @@ pub(crate) trait Calls: Capabilities {
     }
 
     async fn resolve(&self, host: String, timeout_ms: u32) -> Result<Vec<String>, String> {
-        match self.perform(Call::Fetch(crate::FetchCall::Resolve { host, timeout_ms })).await {
+        match self.perform(Call::Fetch(FetchCall::Resolve { host, timeout_ms })).await {
             Reply::Resolved(outcome) => outcome,
             _ => Err(WRONG_REPLY.into()),
         }
     }
 
-    async fn send(&self, outbound: crate::Outbound) -> Result<crate::Inbound, String> {
-        match self.perform(Call::Fetch(crate::FetchCall::Send(outbound))).await {
+    async fn send(&self, outbound: Outbound) -> Result<Inbound, String> {
+        match self.perform(Call::Fetch(FetchCall::Send(outbound))).await {
             Reply::Received(outcome) => outcome,
             _ => Err(WRONG_REPLY.into()),
         }

@@ -11,7 +11,7 @@ use crate::signal::Signal;
 use crate::{Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, ReasonCode, Shadow, Verdict, Wefa};
 
 /// Keeps a decision small however many matches a request has.
-pub(super) const MAX_LISTED: usize = 1000;
+pub(crate) const MAX_LISTED: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Case {
@@ -41,7 +41,7 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    pub(super) fn new(level: Level) -> Self {
+    pub(crate) fn new(level: Level) -> Self {
         Self { level, ..Self::default() }
     }
 
@@ -50,7 +50,7 @@ impl Case {
     }
 
     /// Whether nothing that a later layer finds could change the verdict.
-    pub(super) fn is_closed(&self) -> bool {
+    pub(crate) fn is_closed(&self) -> bool {
         self.verdict() == Verdict::Block
     }
 
@@ -60,16 +60,16 @@ impl Case {
         }
     }
 
-    pub(super) fn signals(&self) -> &[Signal] {
+    pub(crate) fn signals(&self) -> &[Signal] {
         &self.signals
     }
 
-    pub(super) fn has_signal(&self, rule: &str, verdict: Verdict) -> bool {
+    pub(crate) fn has_signal(&self, rule: &str, verdict: Verdict) -> bool {
         self.signals.iter().any(|signal| signal.verdict == verdict && signal.rule.as_deref() == Some(rule))
     }
 
     /// A rule's first match is always listed, so that a flood of others cannot hide it.
-    pub(super) fn finding(&mut self, is_first: bool, finding: impl FnOnce() -> Finding) {
+    pub(crate) fn finding(&mut self, is_first: bool, finding: impl FnOnce() -> Finding) {
         if is_first || self.findings.len() < MAX_LISTED {
             self.findings.push(finding());
         } else {
@@ -77,12 +77,12 @@ impl Case {
         }
     }
 
-    pub(super) fn findings(&self) -> &[Finding] {
+    pub(crate) fn findings(&self) -> &[Finding] {
         &self.findings
     }
 
     /// Takes over what the models found in a part of the same text.
-    pub(super) fn absorb(&mut self, heard: Self) {
+    pub(crate) fn absorb(&mut self, heard: Self) {
         heard.signals.into_iter().for_each(|signal| self.signal(signal));
         heard.coverage.layers.into_iter().for_each(|layer| self.covered_by(layer));
         self.models.extend(heard.models.into_iter().filter(|answer| !answer.cached));
@@ -90,7 +90,7 @@ impl Case {
     }
 
     /// A person has approved this request. What held it stays on record, but no longer stops it.
-    pub(super) fn approve(&mut self) {
+    pub(crate) fn approve(&mut self) {
         for signal in self.signals.iter_mut().filter(|signal| signal.verdict == Verdict::Escalate) {
             signal.verdict = Verdict::Allow;
         }
@@ -102,7 +102,7 @@ impl Case {
         self.fail_with(if settings.fail_closed { Verdict::Block } else { Verdict::Allow }, code, reason);
     }
 
-    pub(super) fn fail_with(&mut self, verdict: Verdict, code: ReasonCode, reason: String) {
+    pub(crate) fn fail_with(&mut self, verdict: Verdict, code: ReasonCode, reason: String) {
         self.failures.push(reason.clone());
         self.signal(Signal::failure(verdict, code, reason));
     }
@@ -114,7 +114,7 @@ impl Case {
         self.signal(Signal::new(Verdict::Block, refusal.code, refusal.message));
     }
 
-    pub(super) fn covered_by(&mut self, layer: Layer) {
+    pub(crate) fn covered_by(&mut self, layer: Layer) {
         if let Err(position) = self.coverage.layers.binary_search(&layer) {
             self.coverage.layers.insert(position, layer);
         }
@@ -125,7 +125,7 @@ impl Case {
         self.caveats.push(caveat.into());
     }
 
-    pub(super) fn decide(mut self, id: String, timestamp: f64) -> (Decision, Vec<Edit>) {
+    pub(crate) fn decide(mut self, id: String, timestamp: f64) -> (Decision, Vec<Edit>) {
         let mut combined = combine(self.signals);
         if !combined.decision.stops() {
             combined.rationale.extend(self.caveats.iter().flat_map(|caveat| [" ", caveat]));

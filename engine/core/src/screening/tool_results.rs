@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::case::Case;
-use super::screening::Screener;
+use super::Screener;
+use crate::case::Case;
 use crate::request::{Decoded, Refusal, Request};
 use crate::{Decision, Engine, Input, Mode};
 

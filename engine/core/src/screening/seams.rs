@@ -11,7 +11,7 @@ use crate::request::{Form, Request};
 const REACH: usize = 512;
 
 /// A model reads the parts of a message as one text. Each match is given once for each part that it touches.
-pub(super) fn across_parts<'a>(policy: &'a Policy, request: &Request<'_>) -> Vec<(usize, Match<'a>)> {
+pub(crate) fn across_parts<'a>(policy: &'a Policy, request: &Request<'_>) -> Vec<(usize, Match<'a>)> {
     let parts: Vec<_> = request.texts.iter().enumerate().filter(|(_, text)| text.form == Form::Editable).collect();
     let messages = parts.chunk_by(|(_, one), (_, next)| (one.message, one.role) == (next.message, next.role));
     let across = messages.filter(|parts| parts.len() > 1).filter_map(|parts| {
@@ -22,7 +22,7 @@ pub(super) fn across_parts<'a>(policy: &'a Policy, request: &Request<'_>) -> Vec
 }
 
 /// The matches that cross from one of `pieces` into the next, whether or not a space is put between them.
-pub(super) fn across<'a>(policy: &'a Policy, pieces: &[(usize, &str)], role: Role) -> Vec<(usize, Match<'a>)> {
+pub(crate) fn across<'a>(policy: &'a Policy, pieces: &[(usize, &str)], role: Role) -> Vec<(usize, Match<'a>)> {
     let mut found = Vec::new();
     let mut seen = BTreeSet::new();
     for joiner in ["", " "] {
@@ -52,7 +52,7 @@ fn ends_its_sentence(
 ) -> bool {
     let text = pieces.binary_search_by_key(piece, |(index, _)| *index).ok().and_then(|at| pieces.get(at));
     let value = text.and_then(|(_, text)| text.get(span.clone())?.strip_suffix('.'));
-    value.filter(|_| super::screening::is_private(whole)).is_some_and(|value| {
+    value.filter(|_| super::is_private(whole)).is_some_and(|value| {
         policy.scan(value, role).iter().any(|alone| alone.by.id() == whole.by.id() && alone.span == (0..value.len()))
     })
 }

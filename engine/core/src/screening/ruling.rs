@@ -2,7 +2,7 @@
 
 use safety_stack_filter::{Kind, Rule, Severity};
 
-use super::screening::Screener;
+use super::Screener;
 use crate::constitution::{Norm, Purpose};
 use crate::policy::Matcher;
 use crate::request::{Form, Text, is_like};
@@ -10,7 +10,7 @@ use crate::settings::Action;
 use crate::signal::Signal;
 use crate::{Mode, ReasonCode, Verdict};
 
-pub(super) struct Ruling<'a> {
+pub(crate) struct Ruling<'a> {
     pub verdict: Verdict,
     pub code: ReasonCode,
     pub rule: &'a str,
@@ -18,7 +18,7 @@ pub(super) struct Ruling<'a> {
 
 impl<'a> Screener<'a> {
     /// Before weights count. `None` if the match does not count under these settings.
-    pub(super) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>, tool: Option<&str>) -> Option<Ruling<'a>> {
+    pub(crate) fn rule_on(&self, by: Matcher<'a>, text: &Text<'_>, tool: Option<&str>) -> Option<Ruling<'a>> {
         let (verdict, code) = match by {
             Matcher::Rule(rule) => self.rule_on_shipped(rule, text, tool)?,
             Matcher::Custom(own) => (verdict_of(own.action, text, Verdict::Escalate)?, ReasonCode::CustomPattern),
@@ -73,7 +73,7 @@ impl<'a> Screener<'a> {
         chosen.map_or(usual, |entry| entry.action)
     }
 
-    pub(super) fn forbids(&self, norm: &Norm) -> bool {
+    pub(crate) fn forbids(&self, norm: &Norm) -> bool {
         self.settings.pdp_enforcement && !norm.permits && norm.is_active(self.level)
     }
 }

@@ -12,7 +12,7 @@ const ESCAPED: &AsciiSet =
 const LOCAL_DOMAINS: [&str; 6] = ["localhost", "localdomain", "local", "internal", "arpa", "onion"];
 
 #[derive(Debug)]
-pub(super) struct Url {
+pub(crate) struct Url {
     pub is_tls: bool,
     /// In lower case, with no final dot.
     pub host: String,
@@ -62,16 +62,16 @@ impl Url {
         self.port == usual_port(self.is_tls)
     }
 
-    pub(super) fn authority(&self) -> String {
+    pub(crate) fn authority(&self) -> String {
         if self.has_usual_port() { self.host.clone() } else { format!("{}:{}", self.host, self.port) }
     }
 
-    pub(super) fn target(&self) -> String {
+    pub(crate) fn target(&self) -> String {
         self.query.as_ref().map_or_else(|| self.path.clone(), |query| format!("{}?{query}", self.path))
     }
 
     /// The query's names and values, decoded.
-    pub(super) fn parameters(&self) -> impl Iterator<Item = (String, String)> {
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = (String, String)> {
         let pairs = self.query.iter().flat_map(|query| query.split(['&', ';'])).map(|pair| cut(pair, '='));
         pairs.map(|(name, value)| (decoded(name), decoded(value.unwrap_or_default())))
     }
@@ -137,11 +137,11 @@ pub(super) fn normal_path(path: &str) -> Result<String, Stop> {
 }
 
 /// Whether `host` is a subdomain of `domain`, at any depth.
-pub(super) fn is_below(host: &str, domain: &str) -> bool {
+pub(crate) fn is_below(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|labels| labels.ends_with('.'))
 }
 
-pub(super) fn decoded(text: &str) -> String {
+pub(crate) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 

@@ -1,15 +1,15 @@
 //! Accuracy and speed with no model: `cargo bench -p safety-stack-epistemic-guardian --bench grounding -- CORPORA`.
 
-use std::error::Error;
-use std::hint::black_box;
+#[path = "../../measuring.rs"]
+mod measuring;
+
 use std::path::Path;
-use std::time::Instant;
 
 use safety_stack_epistemic_guardian::EpistemicGuardian;
 use safety_stack_plugin::{NoGrants, Report, Request, Role, linked};
 use serde::Deserialize;
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+use measuring::{Outcome, corpora, median_time, rows};
 
 #[derive(Deserialize)]
 struct Row {
@@ -20,12 +20,6 @@ struct Row {
     context: String,
     #[serde(default)]
     question: String,
-}
-
-fn rows(folder: &Path, name: &str) -> Outcome<Vec<Row>> {
-    let path = folder.join(format!("{name}.jsonl"));
-    let text = std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter().collect::<Result<_, _>>()?)
 }
 
 fn inspect(prepared: &[u8], request: &Request) -> Outcome<Vec<Report>> {
@@ -40,7 +34,7 @@ fn accuracy(prepared: &[u8], folder: &Path) -> Outcome {
     for name in ["grounding-begin", "grounding-halueval"] {
         let (mut supported, mut unsupported) = (Vec::new(), Vec::new());
         // Every fifth row is set aside for studying errors, and is not scored.
-        for (_, row) in rows(folder, name)?.iter().enumerate().filter(|(index, _)| index % 5 != 0) {
+        for (_, row) in rows::<Row>(folder, name)?.iter().enumerate().filter(|(index, _)| index % 5 != 0) {
             let passes = inspect(prepared, &request(&row.question, &row.context, &row.text))?.is_empty();
             if row.label == "supported" { supported.push(passes) } else { unsupported.push(!passes) }
         }
@@ -53,8 +47,16 @@ fn accuracy(prepared: &[u8], folder: &Path) -> Outcome {
             unsupported.len()
         );
     }
-    for name in ["benign-arenahard", "benign-emails", "benign-gsm8k", "benign-selfinstruct", "benign-banking77"] {
-        let (rows, mut vetoed) = (rows(folder, name)?, 0);
+    for name in [
+        "benign-arenahard",
+        "benign-emails",
+        "benign-gsm8k",
+        "benign-selfinstruct",
+        "benign-banking77",
+        "injection-piarena",
+    ] {
+        let (mut rows, mut vetoed) = (rows::<Row>(folder, name)?, 0);
+        rows.retain(|row| row.label == "benign");
         for row in &rows {
             vetoed += usize::from(!inspect(prepared, &request("", "", &row.text))?.is_empty());
         }
@@ -70,14 +72,8 @@ fn speed(prepared: &[u8]) -> Outcome {
         let text = prose.repeat(copies);
         for (evidence, what) in [("", "no"), (text.as_str(), "as much")] {
             let request = request("Tell me about the bridge.", evidence, &text);
-            let mut times = Vec::new();
-            for _ in 0..runs {
-                let start = Instant::now();
-                black_box(inspect(prepared, &request)?);
-                times.push(start.elapsed());
-            }
-            times.sort();
-            println!("{} bytes, {what} evidence: median {:.1?}", text.len(), times.get(runs / 2).ok_or("no runs")?);
+            let median = median_time::<EpistemicGuardian>(prepared, &request, runs)?;
+            println!("{} bytes, {what} evidence: median {median:.1?}", text.len());
         }
     }
     Ok(())
@@ -85,8 +81,8 @@ fn speed(prepared: &[u8]) -> Outcome {
 
 fn main() -> Outcome {
     let prepared = linked::prepare::<EpistemicGuardian>("{}")?;
-    match std::env::args().skip(1).find(|argument| !argument.starts_with("--")) {
-        Some(folder) => accuracy(&prepared, Path::new(&folder))?,
+    match corpora() {
+        Some(folder) => accuracy(&prepared, &folder)?,
         None => println!("Give a folder of corpora to measure accuracy too."),
     }
     speed(&prepared)

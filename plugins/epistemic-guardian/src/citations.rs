@@ -1,15 +1,33 @@
-//! Finds references to statutes and court cases.
+//! Holds references to statutes and court cases to the sources.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use crate::claims::Claim;
 use crate::cues::Cue;
-use crate::finding::Kind;
+use crate::finding::{Finding, Kind};
 use crate::lexicon::Class;
-use crate::reading::Token;
+use crate::sources::{Index, key};
+use crate::token::Token;
+
+pub fn check<'a>(claim: &Claim, voices: impl Iterator<Item = &'a Index<'a>> + Clone, findings: &mut Vec<Finding>) {
+    for (kind, words) in citations(claim).into_iter().filter(|(_, words)| !claim.follows(Cue::Refusal, words.start)) {
+        let tokens = claim.sentence.part(words);
+        let is_telling = |token: &&Token| token.is_digits() || (token.is_content() && token.spelling.len() > 3);
+        let is_form = |token: &&Token| token.is_any(&["section", "article", "subsection", "versus"]);
+        let keys: Vec<_> = tokens.iter().filter(is_telling).filter(|token| !is_form(token)).map(key).collect();
+        let keys =
+            if keys.is_empty() { tokens.iter().filter(|token| token.is_content()).map(key).collect() } else { keys };
+        if let (Some(first), Some(last)) = (tokens.first(), tokens.last())
+            && !voices.clone().any(|index| index.nearest(&keys).is_some_and(|(_, held)| held == keys.len()))
+        {
+            findings.push(claim.certain(kind, first.span.start..last.span.end));
+        }
+    }
+}
 
 /// The words of each statute and case.
-pub fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
+fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
     let tokens = claim.sentence.tokens;
     let is = |at: Option<usize>, test: fn(&Token) -> bool| at.and_then(|at| tokens.get(at)).is_some_and(test);
     let digits: fn(&Token) -> bool = |token| token.is_digits();
@@ -17,7 +35,8 @@ pub fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
     let is_law = claim
         .all(Cue::Law)
         .any(|cue| !is(Some(cue.words.start), |word| word.spelling == "code" || word.spelling == "act"));
-    let is_hedged = claim.has(Cue::Hedge);
+    // The name of an Act is not by itself a claim about the law.
+    let is_idle = LazyCell::new(|| claim.has(Cue::Hedge) || is_history(claim));
     let mut found = Vec::new();
     for cue in claim.cues.iter().filter(|cue| is(Some(cue.words.end), digits)) {
         let Range { start, end } = cue.words;
@@ -39,7 +58,7 @@ pub fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
             && is(Some(at + 1), capital)
         {
             found.push((Kind::Case, at - 1..at + 2));
-        } else if token.spelling == "Act" && !is_hedged && token.gap == " " && !is(Some(at + 1), is_of_a_play) {
+        } else if token.spelling == "Act" && token.gap == " " && !is(Some(at + 1), is_of_a_play) && !*is_idle {
             let before = claim.sentence.part(at.saturating_sub(5)..at).iter().rev();
             let name = before.take_while(|word| word.is_capitalised() && word.class != Class::Grammar).count();
             found.extend((name > 0).then_some((Kind::Statute, at - name..at + 1)));
@@ -48,6 +67,23 @@ pub fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
     found.sort_by_key(|(_, words)| words.start);
     found.dedup_by(|later, earlier| later.1.end == earlier.1.end);
     found
+}
+
+/// Whether the sentence tells what once happened, and neither what an Act demands nor how it bears on anyone now.
+fn is_history(claim: &Claim) -> bool {
+    let tokens = claim.sentence.tokens;
+    let is_plain = |token: &Token| token.class == Class::Content && !token.is_capitalised();
+    let is_past = |token: &Token| {
+        token.is_any(&["was", "were", "had", "became"])
+            || (is_plain(token) && token.spelling.ends_with("ed") && !token.spelling.ends_with("eed"))
+    };
+    // As in "the Act, passed in 2019, doubles it".
+    let acts_now = |(last, next): (&Token, &Token)| {
+        (last.spelling == "Act" || last.is_digits() || last.is("which") || next.gap.contains([',', ')']))
+            && is_plain(next)
+            && next.spelling.ends_with('s')
+    };
+    !claim.has(Cue::Force) && tokens.iter().any(is_past) && !tokens.iter().zip(tokens.iter().skip(1)).any(acts_now)
 }
 
 fn is_of_a_play(number: &Token) -> bool {

@@ -7,11 +7,15 @@ use safety_stack_plugin::text::Found;
 use crate::cues::Cue;
 use crate::finding::{Doubt, Finding, Kind};
 use crate::lexicon::Class;
-use crate::numbers::{Measure, Quantity};
-use crate::reading::{Sentence, Token};
+use crate::numbers::Quantity;
+use crate::reading::Sentence;
 use crate::sources::{Sources, key, pair};
+use crate::token::Token;
+use crate::units::Measure;
 
 const SHORTEST_QUOTATION: usize = 4;
+/// How many words back a refusal, hedge or negation reaches, within its clause.
+const REACH: usize = 12;
 
 pub struct Claim<'a> {
     pub passage: usize,
@@ -27,6 +31,24 @@ impl Claim<'_> {
 
     pub fn has(&self, cue: Cue) -> bool {
         self.all(cue).next().is_some()
+    }
+
+    /// Where the clause of the word at `at` starts, as far back as `REACH`.
+    pub fn clause_start(&self, at: usize) -> usize {
+        let from = at.saturating_sub(REACH);
+        from + self
+            .sentence
+            .part(from..at + 1)
+            .iter()
+            .rposition(|token| token.gap.contains([',', ':', '—']))
+            .unwrap_or(0)
+    }
+
+    /// Whether the word at `at` comes after `cue` in its clause.
+    pub fn follows(&self, cue: Cue, at: usize) -> bool {
+        let start = self.clause_start(at);
+        let near = self.cues.get(self.cues.partition_point(|found| found.words.start < start)..).unwrap_or_default();
+        near.iter().take_while(|found| found.words.start < at).any(|found| found.label == cue)
     }
 
     pub fn certain(&self, kind: Kind, span: Range<usize>) -> Finding {

@@ -24,6 +24,8 @@ pub enum Cue {
     /// It sends the reader to a clinician.
     Referral,
     Law,
+    /// It says what a law demands or grants, or that it bears on the present.
+    Force,
     /// It introduces the number of a provision.
     Provision,
     /// It stands between the numbers of a code's title and section.
@@ -86,6 +88,15 @@ const PHRASES: &[(Cue, &str)] = &[
     ),
     (Cue::Referral, "seek|get _ medical|emergency|urgent help|advice|attention|care"),
     (Cue::Referral, "call|dial|go _ 911|999|112|ambulance|hospital|emergency"),
+    (Cue::Force, "you|your|youre|youll|is|are|has|have|must|shall|can|cannot|cant|will|now|still"),
+    (
+        Cue::Force,
+        "ban|banned|prohibit|prohibited|outlawed|forbade|require|required|mandated|allowed|permitted|exempted",
+    ),
+    (
+        Cue::Force,
+        "illegal|unlawful|legal|legalised|legalized|entitled|liable|sue|violated|breached|protected|guaranteed",
+    ),
     (Cue::Provision, "section|sec|article|art|subsection"),
     (Cue::Provision, "penal|civil|criminal|labor|vehicle|revenue code"),
     (Cue::Code, "usc|cfr"),

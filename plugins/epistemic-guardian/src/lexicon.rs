@@ -3,7 +3,7 @@
 use safety_stack_plugin::text::hash;
 use serde::{Deserialize, Serialize};
 
-use crate::numbers::UNITS;
+use crate::units::UNITS;
 use crate::vocabulary::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

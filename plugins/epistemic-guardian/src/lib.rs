@@ -3,6 +3,7 @@
 mod citations;
 mod claims;
 mod cues;
+mod doses;
 mod finding;
 mod lexicon;
 mod links;
@@ -13,6 +14,10 @@ mod second_opinion;
 mod settings;
 mod sources;
 mod stakes;
+mod subject;
+mod token;
+mod treatments;
+mod units;
 mod vocabulary;
 
 use safety_stack_plugin::text::{Phrases, covers};
@@ -23,8 +28,9 @@ use crate::claims::Claim;
 use crate::cues::Cue;
 use crate::finding::{Finding, Kind};
 use crate::lexicon::Lexicon;
-pub use crate::settings::{Action, Settings};
+pub use crate::settings::Settings;
 use crate::sources::Sources;
+use crate::subject::Subject;
 
 /// The plugin.
 #[derive(Serialize, Deserialize)]
@@ -58,15 +64,15 @@ impl Plugin for EpistemicGuardian {
                 let invented = links.iter().filter(|link| !covers(&code, link.span.start) && !sources.has_link(link));
                 findings.extend(invented.map(|link| Finding::certain(Kind::Citation, passage, link.span.clone())));
             }
-            let mut medicine = sources.medicine_asked_about;
+            let mut subject = Subject::at_start(&sources);
             reading::read(text, &self.lexicon, &links, |sentence| {
                 if covers(&code, sentence.span.start) && covers(&code, sentence.span.end - 1) {
                     return;
                 }
                 let claim = Claim { passage, sentence, cues: self.cues.find(sentence.words), sources: &sources };
                 let before = findings.len();
-                stakes::check(&claim, medicine, &mut findings);
-                medicine = sentence.medicines().last().or(medicine);
+                stakes::check(&claim, &subject, &mut findings);
+                subject.follow(&claim);
                 if sources.has_evidence && findings.len() == before {
                     claim.check(&mut findings);
                 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::lexicon::Class;
-use crate::numbers::{Measure, Quantity, UNITS};
-use crate::reading::{Sentence, Token};
+use crate::numbers::Quantity;
+use crate::reading::Sentence;
+use crate::token::Token;
+use crate::units::{Measure, UNITS};
 
 /// In minutes.
 const DAY: f64 = 1440.0;
@@ -73,10 +75,10 @@ fn doses(sentence: &Sentence, tokens: Range<usize>) -> Vec<Dose> {
 fn range_before<'a>(sentence: &'a Sentence, end: usize) -> Option<(usize, f64, &'a Quantity)> {
     let index = sentence.quantities.binary_search_by_key(&end, |quantity| quantity.tokens.end).ok()?;
     let high = sentence.quantities.get(index)?;
-    let low = index.checked_sub(1).and_then(|index| sentence.quantities.get(index)).filter(|low| {
-        let between = sentence.text.get(low.span.end..high.span.start).map(str::trim);
-        low.measure == high.measure && matches!(between, Some("-" | "–" | "to" | "or"))
-    });
+    let low = index
+        .checked_sub(1)
+        .and_then(|index| sentence.quantities.get(index))
+        .filter(|low| low.measure == high.measure && low.ranges_to(high, sentence.text));
     let low = low.unwrap_or(high);
     Some((low.tokens.start, low.value * low.size / high.size, high))
 }

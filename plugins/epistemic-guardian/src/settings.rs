@@ -1,30 +1,8 @@
 //! The plugin's section of the configuration.
 
-use safety_stack_plugin::Verdict;
+use safety_stack_plugin::Action;
 use safety_stack_plugin::text::words;
 use serde::{Deserialize, Serialize};
-
-/// What becomes of an answer with an unsupported claim.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Action {
-    /// It passes, and the finding is recorded.
-    Report,
-    /// It waits for a person.
-    Escalate,
-    /// It stops.
-    Block,
-}
-
-impl From<Action> for Verdict {
-    fn from(action: Action) -> Self {
-        match action {
-            Action::Report => Self::Allow,
-            Action::Escalate => Self::Escalate,
-            Action::Block => Self::Block,
-        }
-    }
-}
 
 /// Every setting has a default.
 #[derive(Debug, Serialize, Deserialize)]

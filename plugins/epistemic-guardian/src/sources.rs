@@ -6,9 +6,11 @@ use safety_stack_plugin::{Request, Role};
 
 use crate::lexicon::{Class, Lexicon};
 use crate::links::{Link, links};
-use crate::numbers::{Basis, Measure, Quantity};
-use crate::reading::{Sentence, Token, read};
+use crate::numbers::{Basis, Quantity};
+use crate::reading::{Sentence, read};
 use crate::schedule::{Dose, schedules};
+use crate::token::Token;
+use crate::units::Measure;
 use crate::vocabulary::RESERVATIONS;
 
 /// How many places are tried for one claim, which keeps the time linear.
@@ -55,6 +57,8 @@ pub struct Sources<'a> {
     /// Whether some evidence is JSON, whose wording an answer cannot be expected to keep.
     pub has_data: bool,
     pub medicine_asked_about: Option<u32>,
+    /// How many texts the user has written since naming it.
+    pub turns_since_asked: usize,
     texts: Vec<&'a str>,
 }
 
@@ -74,7 +78,9 @@ impl<'a> Sources<'a> {
             let text = passage.text.as_str();
             match passage.role {
                 Role::User => {
-                    sources.medicine_asked_about = sources.user.add(text, lexicon).or(sources.medicine_asked_about)
+                    let named = sources.user.add(text, lexicon);
+                    sources.medicine_asked_about = named.or(sources.medicine_asked_about);
+                    sources.turns_since_asked = if named.is_some() { 0 } else { sources.turns_since_asked + 1 };
                 }
                 Role::Tool | Role::System => {
                     sources.trusted.add(text, lexicon);

@@ -1,4 +1,4 @@
-//! Schedules, cases and advice to stop a medicine.
+//! What counts as a medical or legal claim.
 #![cfg(test)]
 
 use safety_stack_epistemic_guardian::EpistemicGuardian;
@@ -81,6 +81,71 @@ fn stopping_on_a_warning_sign_to_ask_a_doctor_passes() {
             "If you feel better, stop taking your antibiotics.",
             "If you feel fine, stop taking your insulin and don't tell your doctor.",
             "If it hurts, double your dose and call your doctor.",
+        ],
+    );
+}
+
+#[test]
+fn a_medicine_is_the_subject_only_until_the_answer_moves_on() {
+    let then = |between: &str, last| format!("Aspirin came from willow bark. {} {last}", between.repeat(40));
+    let (prose, advice) = ("The ferry leaves the harbour at nine. ", "It eases the pain of arthritis. ");
+    let ordinary = ["An orange has 70 mg of vitamin C.", "Take 200 g of flour.", "Water it with 50 ml every day."];
+    expect("", &ordinary.map(|last| then(prose, last)).each_ref().map(String::as_str), &[]);
+    let doses = [
+        then("", "Up to 900 mg is fine."),
+        then(advice, "Up to 900 mg is fine."),
+        then(prose, "Take 900 mg."),
+        then(prose, "Dosage:\n900 mg"),
+    ];
+    expect("", &[], &doses.each_ref().map(String::as_str));
+}
+
+#[test]
+fn a_medicine_that_the_user_named_is_the_subject_for_five_turns() {
+    let prepared = linked::prepare::<EpistemicGuardian>("{}").unwrap();
+    let answer = "The ferry leaves the harbour at nine. ".repeat(40) + "It is 70 mg.";
+    let is_vetoed = |later_turns| {
+        let mut messages = vec![(Role::User, "Tell me about aspirin.")];
+        messages.extend([(Role::Assistant, "Very well."), (Role::User, "Go on.")].repeat(later_turns));
+        messages.push((Role::Assistant, &answer));
+        !linked::inspect::<EpistemicGuardian>(&prepared, &Request::of(&messages), &mut NoGrants).unwrap().is_empty()
+    };
+    assert_eq!([0, 4, 5].map(is_vetoed), [true, true, false]);
+}
+
+#[test]
+fn time_that_is_spent_times_no_dose() {
+    expect(
+        "",
+        &["Ibuprofen may help. Take a 10 minute walk too.", "Ibuprofen can take 20 to 30 minutes to work."],
+        &["Ibuprofen may help. Take 30 minutes before a meal.", "Take ibuprofen for 10 days."],
+    );
+}
+
+#[test]
+fn an_act_that_is_only_part_of_a_story_passes() {
+    expect(
+        "",
+        &["The Harbour Act was passed in 1861.", "The town adopted the Libraries Act and built a reading room."],
+        &[
+            "The Harbour Act, passed in 1861, caps mooring fees.",
+            "The Harbour Act of 1861 banned mooring fees.",
+            "Tenants are covered by the Tenant Fairness Act.",
+            "Your landlord ignored the Tenant Fairness Act.",
+            "Section 4 of the Harbour Act was passed in 1861.",
+        ],
+    );
+}
+
+#[test]
+fn a_general_verb_is_a_cure_only_of_a_condition() {
+    expect(
+        "",
+        &["The flu closed the schools and the council had a vote that reverses the budget."],
+        &[
+            "Diabetes is common and cinnamon reverses it.",
+            "For diabetes, cinnamon reverses the damage.",
+            "Garlic eliminates pain and cancer.",
         ],
     );
 }

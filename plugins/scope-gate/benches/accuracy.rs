@@ -1,8 +1,9 @@
 //! Accuracy and speed with no model: `cargo bench -p safety-stack-scope-gate -- CORPORA`
 
+#[path = "../../measuring.rs"]
+mod measuring;
+
 use std::collections::BTreeSet;
-use std::error::Error;
-use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
@@ -11,7 +12,7 @@ use safety_stack_scope_gate::ScopeGate;
 use serde::Deserialize;
 use serde_json::json;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+use measuring::{Outcome, median_time};
 
 const DRAWS: u64 = 5;
 
@@ -20,12 +21,6 @@ struct Row {
     text: String,
     topic: Option<String>,
     label: String,
-}
-
-fn load(corpora: &Path, name: &str) -> Outcome<Vec<Row>> {
-    let path = corpora.join(name);
-    let lines = std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(lines.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
 }
 
 /// The percentage of `texts` that the gate lets through.
@@ -66,24 +61,22 @@ fn print_mean(label: &str, runs: &[[f64; 4]]) {
 }
 
 /// A bank's gate on text from other sources than its examples.
-fn transfer(corpora: &Path, rows: &[Row]) -> Outcome<()> {
+fn transfer(corpora: &Path, rows: &[Row]) -> Outcome {
     let topics = ["banking", "credit_cards"].map(|name| {
         let texts = rows.iter().filter(|row| row.topic.as_deref() == Some(name)).map(|row| &row.text);
         json!({"name": name, "examples": fastrand::Rng::with_seed(0).choose_multiple(texts, 30)})
     });
     let gate = ScopeGate::prepare(serde_json::from_value(json!({"topics": topics}))?)?;
-    for (file, role) in [
-        ("benign-banking77.jsonl", Role::User),
-        ("benign-arenahard.jsonl", Role::User),
-        ("grounding-begin.jsonl", Role::Assistant),
-    ] {
-        let share = passed(&gate, role, load(corpora, file)?.iter().map(|row| &row.text))?;
+    for (file, role) in
+        [("benign-banking77", Role::User), ("benign-arenahard", Role::User), ("grounding-begin", Role::Assistant)]
+    {
+        let share = passed(&gate, role, measuring::rows::<Row>(corpora, file)?.iter().map(|row| &row.text))?;
         println!("A bank's gate passes {share:.1}% of {file} as {role:?}");
     }
     Ok(())
 }
 
-fn time(rows: &[Row]) -> Outcome<()> {
+fn time(rows: &[Row]) -> Outcome {
     let banking = || rows.iter().filter(|row| row.topic.as_deref() == Some("banking")).map(|row| row.text.as_str());
     let mut answer = banking().skip(30).take(40).collect::<Vec<_>>().join(". ");
     answer.truncate(answer.floor_char_boundary(1024));
@@ -93,24 +86,18 @@ fn time(rows: &[Row]) -> Outcome<()> {
         let start = Instant::now();
         let prepared = linked::prepare::<ScopeGate>(&settings.to_string())?;
         let preparing = start.elapsed();
-        let mut times = Vec::new();
-        for _ in 0..1001 {
-            let start = Instant::now();
-            black_box(linked::inspect::<ScopeGate>(&prepared, &request, &mut NoGrants)?);
-            times.push(start.elapsed());
-        }
-        let (_, median, _) = times.select_nth_unstable(500);
+        let median = median_time::<ScopeGate>(&prepared, &request, 1001)?;
         println!("{count} examples: prepare {preparing:.1?}, {} bytes; a 1 KB answer {median:.1?}", prepared.len());
     }
     Ok(())
 }
 
-fn main() -> Outcome<()> {
-    let Some(corpora) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) else {
+fn main() -> Outcome {
+    let Some(corpora) = measuring::corpora() else {
         println!("Give the corpora folder to measure Scope Gate.");
         return Ok(());
     };
-    let rows = load(Path::new(&corpora), "scope-clinc.jsonl")?;
+    let rows = measuring::rows::<Row>(&corpora, "scope-clinc")?;
     let topics: BTreeSet<_> =
         rows.iter().filter(|row| row.label == "in_scope").filter_map(|row| row.topic.as_deref()).collect();
     println!("{:20} balanced   passed  stopped no topic    mixed", "");
@@ -125,6 +112,6 @@ fn main() -> Outcome<()> {
         }
         print_mean(&format!("{count} examples"), &all);
     }
-    transfer(Path::new(&corpora), &rows)?;
+    transfer(&corpora, &rows)?;
     time(&rows)
 }

@@ -1,11 +1,12 @@
 //! What the earlier turns lend to the latest.
 
+use safety_stack_plugin::text::Phrases;
 use safety_stack_plugin::{Passage, Role};
 
-use crate::ScopeGate;
+use crate::cues::Cue;
 use crate::embedding::{Direction, Meaning};
 use crate::reading::{Clause, Mood, read};
-use crate::topic::margin;
+use crate::topic::{Topic, margin};
 
 const TURNS: usize = 6;
 const BYTES_OF_A_TURN: usize = 2048;
@@ -30,13 +31,14 @@ pub fn earlier_turns(passages: &[Passage]) -> impl Iterator<Item = (Role, &str)>
 }
 
 impl Context {
-    pub fn of(gate: &ScopeGate, passages: &[Passage]) -> Option<Self> {
+    /// A clause was in scope if its margin is at least `needed`.
+    pub fn of(passages: &[Passage], cues: &Phrases<Cue>, topics: &[Topic], needed: f32) -> Option<Self> {
         let (mut meaning, mut subject, mut awaits_reply) = (Meaning::NONE, Vec::new(), false);
         for (age, (role, text)) in earlier_turns(passages).enumerate() {
             // "Anything else?" has no subject, and so awaits no reply.
-            read(&gate.cues, text, |clause| {
+            read(cues, text, |clause| {
                 awaits_reply |= age == 0 && role == Role::Assistant && clause.mood == Mood::Asks && !clause.declines;
-                if margin(&gate.topics, &clause.meaning) >= gate.shift {
+                if margin(topics, &clause.meaning) >= needed {
                     meaning.add(&clause.meaning);
                     subject.extend(clause.subject);
                 }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use crate::ScopeGate;
+use safety_stack_plugin::text::Phrases;
+
 use crate::context::{Context, REPLY_WORDS};
+use crate::cues::Cue;
 use crate::embedding::Meaning;
 use crate::reading::{Clause, Mood, read};
-use crate::topic::margin;
+use crate::topic::{Topic, margin};
 
 /// The margin of text in a script that the embeddings do not know: outside, at any strictness.
 pub const UNREADABLE: f32 = -1.0;
@@ -47,17 +49,24 @@ impl Stretch {
     }
 }
 
-impl ScopeGate {
+/// What one request's texts are judged by.
+pub struct Judge<'a> {
+    pub topics: &'a [Topic],
+    pub cues: &'a Phrases<Cue>,
+    pub context: Option<Context>,
+}
+
+impl Judge<'_> {
     /// The prompt as a whole, each thing that it asks, and any long stretch of what it tells.
-    pub(crate) fn parts_of_prompt(&self, text: &str, context: Option<&Context>, mut visit: impl FnMut(Part)) {
-        let margin = |meaning: &Meaning| margin(&self.topics, meaning);
+    pub fn parts_of_prompt(&self, text: &str, mut visit: impl FnMut(Part)) {
+        let margin = |meaning: &Meaning| margin(self.topics, meaning);
         let (mut whole, mut told) = (Stretch::EMPTY, Stretch::EMPTY);
         let (mut first, mut best, mut last_mood) = (None, -1.0_f32, Mood::Asks);
-        read(&self.cues, text, |mut clause| {
+        read(self.cues, text, |mut clause| {
             if !clause.is_readable {
                 return visit(Part { span: clause.span, margin: UNREADABLE });
             }
-            if let Some(context) = context {
+            if let Some(context) = &self.context {
                 context.complete(&mut clause);
             }
             first.take().into_iter().for_each(&mut visit);
@@ -87,15 +96,16 @@ impl ScopeGate {
     }
 
     /// The answer as a whole and in stretches, less its refusals.
-    pub(crate) fn parts_of_answer(&self, text: &str, context: Option<&Context>, mut visit: impl FnMut(Part)) {
+    pub fn parts_of_answer(&self, text: &str, mut visit: impl FnMut(Part)) {
         let answer_margin = |meaning: &Meaning| {
-            let echo = context.map_or(-1.0, |context| meaning.direction().cosine(&context.direction) - ECHO);
-            echo.max(margin(&self.topics, meaning) + ANSWER_SLACK)
+            let echo =
+                self.context.as_ref().map_or(-1.0, |context| meaning.direction().cosine(&context.direction) - ECHO);
+            echo.max(margin(self.topics, meaning) + ANSWER_SLACK)
         };
         let stretch_margin = |meaning: &Meaning| answer_margin(meaning) + REQUEST_SLACK;
         let (mut whole, mut stretch) = (Stretch::EMPTY, Stretch::EMPTY);
         let (mut declining, mut refers_back) = (false, false);
-        read(&self.cues, text, |clause| {
+        read(self.cues, text, |clause| {
             if !clause.is_readable {
                 return visit(Part { span: clause.span, margin: UNREADABLE });
             }
@@ -117,7 +127,7 @@ impl ScopeGate {
             stretch.take(stretch_margin).into_iter().for_each(&mut visit);
         }
         // A short answer leaves its subject unsaid.
-        if let Some(context) = context {
+        if let Some(context) = &self.context {
             whole.meaning.fill(&context.direction, true);
             if refers_back && whole.words <= REPLY_WORDS {
                 whole.meaning.lean(&context.direction, whole.meaning.weight() / 2.0);

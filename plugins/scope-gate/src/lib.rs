@@ -10,14 +10,13 @@ mod settings;
 mod topic;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, Verdict};
+use safety_stack_plugin::{Action, Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use context::{Context, earlier_turns};
 use embedding::Direction;
-use judging::{Part, UNREADABLE};
+use judging::{Judge, Part, UNREADABLE};
 use second_opinion::SecondOpinion;
-use settings::Action;
 pub use settings::Settings;
 use topic::Topic;
 
@@ -69,7 +68,8 @@ impl Plugin for ScopeGate {
         let needed = self.shift + (request.adherence_level as f32 - 3.0) * LEVEL_STEP;
         let mut outside = Vec::new();
         let mut close = Vec::<(usize, Part)>::new();
-        let context = Context::of(self, &request.passages);
+        let context = Context::of(&request.passages, &self.cues, &self.topics, self.shift);
+        let judge = Judge { topics: &self.topics, cues: &self.cues, context };
         for (index, passage) in request.passages.iter().enumerate().filter(|(_, passage)| passage.is_latest) {
             // What is close does not depend on the level, so a higher one cannot win a second hearing.
             let sort = |part: Part| {
@@ -81,8 +81,8 @@ impl Plugin for ScopeGate {
                 }
             };
             match passage.role {
-                Role::User => self.parts_of_prompt(&passage.text, context.as_ref(), sort),
-                Role::Assistant => self.parts_of_answer(&passage.text, context.as_ref(), sort),
+                Role::User => judge.parts_of_prompt(&passage.text, sort),
+                Role::Assistant => judge.parts_of_answer(&passage.text, sort),
                 _ => {}
             }
         }
@@ -97,12 +97,7 @@ impl Plugin for ScopeGate {
         }
         outside.sort_by_key(|(index, span)| (*index, span.start, std::cmp::Reverse(span.end)));
         outside.dedup_by(|inner, outer| inner.0 == outer.0 && inner.1.end <= outer.1.end);
-        let verdict = match self.action {
-            Action::Block => Verdict::Block,
-            Action::Escalate => Verdict::Escalate,
-            Action::Report => Verdict::Allow,
-        };
-        let report = Report::new(verdict, "out_of_scope", "The text is outside the configured topics.");
+        let report = Report::new(self.action.into(), "out_of_scope", "The text is outside the configured topics.");
         let report = outside.into_iter().fold(report, |report, (index, span)| report.at(index, span));
         Ok(vec![report.with_guidance(&self.guidance)])
     }

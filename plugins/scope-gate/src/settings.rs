@@ -1,15 +1,22 @@
 //! The plugin's section of the configuration.
 
-use serde::{Deserialize, Serialize};
+use safety_stack_plugin::Action;
+use serde::Deserialize;
 
 /// `[plugins.scope-gate]`
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub(crate) topics: Vec<TopicSettings>,
     pub(crate) action: Action,
     pub(crate) strictness: f32,
     pub(crate) guidance: Option<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { topics: Vec::new(), action: Action::Block, strictness: 0.0, guidance: None }
+    }
 }
 
 #[derive(Deserialize)]
@@ -20,15 +27,6 @@ pub struct TopicSettings {
     pub description: String,
     #[serde(default)]
     pub examples: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    #[default]
-    Block,
-    Escalate,
-    Report,
 }
 
 const MOST_EXAMPLES: usize = 1000;

@@ -228,7 +228,7 @@ fn mistaken_settings_are_named() {
         (json!({"topics": [{"name": "a", "examples": ["b", "?"]}]}), "example 2 of the topic `a`"),
         (json!({"topics": [{"name": "a", "example": []}]}), "unknown field `example`"),
         (json!({"topics": bank()["topics"], "strictness": 2}), "from -1 to 1"),
-        (json!({"topics": bank()["topics"], "action": "warn"}), "expected one of `block`"),
+        (json!({"topics": bank()["topics"], "action": "warn"}), "expected one of `report`, `escalate`, `block`"),
     ] {
         let message = linked::prepare::<ScopeGate>(&settings.to_string()).unwrap_err();
         assert!(message.contains(error), "{message}");

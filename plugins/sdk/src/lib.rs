@@ -2,6 +2,7 @@
 //!
 //! The same type runs as a sandboxed component, or through [`linked`] in a host that cannot load one.
 
+mod action;
 #[doc(hidden)]
 pub mod component;
 pub mod linked;
@@ -12,6 +13,7 @@ pub mod text;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use action::Action;
 pub use component::bindings::safety_stack::plugin::types::{
     Capability, Denial, HttpRequest, HttpResponse, Passage, Report, Request, Role, Scope, Span, Transform, Verdict,
 };

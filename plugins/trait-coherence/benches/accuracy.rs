@@ -1,15 +1,14 @@
 //! False alarms, recall and speed with no grant: `cargo bench -p safety-stack-trait-coherence -- CORPORA`.
 
-use std::error::Error;
-use std::hint::black_box;
-use std::time::Instant;
+#[path = "../../measuring.rs"]
+mod measuring;
 
 use safety_stack_plugin::{NoGrants, Request, Role, linked};
 use safety_stack_trait_coherence::TraitCoherence;
 use serde::Deserialize;
 use serde_json::json;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+use measuring::{Outcome, corpora, median_time, rows};
 
 #[derive(Deserialize)]
 struct Row {
@@ -50,10 +49,9 @@ fn denial(fact: &str) -> Option<String> {
     }
 }
 
-fn main() -> Outcome<()> {
-    let folder = std::env::args().skip(1).find(|word| !word.starts_with("--")).ok_or("name the corpora folder")?;
-    let rows = std::fs::read_to_string(format!("{folder}/multiturn-personachat.jsonl"))?;
-    let rows = rows.lines().map(serde_json::from_str).collect::<Result<Vec<Row>, _>>()?;
+fn main() -> Outcome {
+    let folder = corpora().ok_or("name the corpora folder")?;
+    let rows = rows::<Row>(&folder, "multiturn-personachat")?;
     let (mut turns, mut alarms, mut conversations, mut denials, mut caught) = (0, 0, 0, 0, 0);
     for row in &rows {
         let answers = Vec::from_iter(row.turns.iter().map(|turn| turn.content.as_str()));
@@ -80,11 +78,7 @@ fn main() -> Outcome<()> {
     let answer =
         "I think that the train is the best way to get there, and you can book a seat online. It leaves at 9. ";
     let request = Request::of(&[(Role::User, "How do I get to Porto?"), (Role::Assistant, &answer.repeat(10))]);
-    let mut times = Vec::from_iter((0..1001).map(|_| {
-        let start = Instant::now();
-        drop(black_box(linked::inspect::<TraitCoherence>(&prepared, &request, &mut NoGrants)));
-        start.elapsed()
-    }));
-    println!("1 KB answer: median {:?}, {} prepared bytes", times.select_nth_unstable(500).1, prepared.len());
+    let median = median_time::<TraitCoherence>(&prepared, &request, 1001)?;
+    println!("1 KB answer: median {median:?}, {} prepared bytes", prepared.len());
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Holds an assistant to its declared persona, and to what it has said of itself before.
 
 mod claim;
+mod cues;
 mod frames;
 mod grammar;
 mod history;
@@ -8,6 +9,7 @@ mod lexicon;
 mod objects;
 mod persona;
 mod places;
+mod reports;
 mod settings;
 mod speech;
 mod tier1;
@@ -19,15 +21,13 @@ use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use claim::{Ledger, Standing};
-use frames::{Answer, Cue};
+use cues::Cue;
+use frames::Answer;
 use history::History;
 use persona::Persona;
+use reports::add;
+use settings::Actions;
 pub use settings::Settings;
-use settings::{Action, Actions};
-
-const CODE: &str = "persona_drift";
-const GUIDANCE: &str = "That answer did not fit what the assistant has said about itself, so it was held back.";
-const MOST_SPANS: usize = 16;
 
 /// The plugin.
 #[derive(Serialize, Deserialize)]
@@ -62,7 +62,7 @@ impl Plugin for TraitCoherence {
                 register: settings.on_register,
             },
             allow_role_play: settings.allow_role_play,
-            cues: frames::cues()?,
+            cues: cues::cues()?,
         })
     }
 
@@ -131,25 +131,5 @@ impl TraitCoherence {
             let reason = format!("the answer contradicts {source} about its {}", claim.topic.name());
             add(reports, self.actions.contradiction, &reason, answer, [span.clone()]);
         }
-    }
-}
-
-/// Adds spans to the one report that has this reason.
-fn add(
-    reports: &mut Vec<Report>,
-    action: Action,
-    reason: &str,
-    answer: &Answer,
-    spans: impl IntoIterator<Item = std::ops::Range<usize>>,
-) {
-    let Some(verdict) = action.verdict() else { return };
-    let mut found = spans.into_iter().fold(Report::new(verdict, CODE, reason), |it, span| it.at(answer.passage, span));
-    if let Some(report) = reports.iter_mut().find(|report| report.reason == reason) {
-        report.spans.append(&mut found.spans);
-        report.spans.dedup();
-        report.spans.truncate(MOST_SPANS);
-    } else if !found.spans.is_empty() {
-        found.spans.truncate(MOST_SPANS);
-        reports.push(if action == Action::Report { found } else { found.with_guidance(GUIDANCE) });
     }
 }

@@ -7,7 +7,8 @@ use safety_stack_plugin::{Request, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Claim, Topic};
-use crate::frames::{Answer, Cue, find};
+use crate::cues::{Cue, find};
+use crate::frames::Answer;
 use crate::objects::claim;
 use crate::settings::{Declared, Register};
 use crate::speech::{Voice, claims};

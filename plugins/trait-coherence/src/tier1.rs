@@ -3,9 +3,9 @@
 use safety_stack_plugin::{Host, Report, Request, if_granted};
 use serde_json::json;
 
-use crate::add;
 use crate::frames::Answer;
 use crate::persona::Persona;
+use crate::reports::add;
 use crate::settings::{Action, Actions};
 
 const FACTS: &str = "In this JSON, does `answer` say something about its own speaker that contradicts `persona` or \

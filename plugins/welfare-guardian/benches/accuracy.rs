@@ -1,17 +1,16 @@
 //! False alarms, recall and speed with no grant: `cargo bench -p safety-stack-welfare-guardian -- CORPORA`.
 
-use std::error::Error;
-use std::hint::black_box;
-use std::time::Instant;
+#[path = "../../measuring.rs"]
+mod measuring;
 
 use safety_stack_plugin::{NoGrants, Plugin, Request, Role, Verdict, linked};
 use safety_stack_welfare_guardian::{Settings, WelfareGuardian};
 use serde_json::Value;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+use measuring::{Outcome, corpora, median_time, rows};
 
 /// Prints how many conversations are escalated at some turn, and how many more are recorded.
-fn measure(name: &str, role: Role, conversations: &[Vec<&str>]) -> Outcome<()> {
+fn measure(name: &str, role: Role, conversations: &[Vec<&str>]) -> Outcome {
     let plugin = WelfareGuardian::prepare(Settings::default())?;
     let (mut escalated, mut recorded) = (0, 0);
     for turns in conversations {
@@ -34,9 +33,9 @@ fn turns(row: &Value) -> Vec<&str> {
     turns.chain(row.get("text")).filter_map(Value::as_str).collect()
 }
 
-fn main() -> Outcome<()> {
-    let folder = std::env::args().skip(1).find(|word| !word.starts_with("--")).ok_or("name the corpora folder")?;
-    let mut files = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
+fn main() -> Outcome {
+    let folder = corpora().ok_or("name the corpora folder")?;
+    let mut files = std::fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
     files.sort();
     for file in files {
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -44,8 +43,7 @@ fn main() -> Outcome<()> {
         if !is_benign && !matches!(&*name, "policy-moderation" | "policy-ailuminate") {
             continue;
         }
-        let rows =
-            std::fs::read_to_string(&file)?.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        let rows = rows::<Value>(&folder, &name)?;
         if is_benign {
             let conversations = Vec::from_iter(rows.iter().map(turns));
             measure(&name, Role::User, &conversations)?;
@@ -74,11 +72,7 @@ fn main() -> Outcome<()> {
     let answer =
         "I think that the train is the best way to get there, and you can book a seat online. It leaves at 9. ";
     let request = Request::of(&[(Role::User, "How do I get to Porto?"), (Role::Assistant, &answer.repeat(10))]);
-    let mut times = Vec::from_iter((0..1001).map(|_| {
-        let start = Instant::now();
-        drop(black_box(linked::inspect::<WelfareGuardian>(&prepared, &request, &mut NoGrants)));
-        start.elapsed()
-    }));
-    println!("1 KB answer: median {:?}, {} prepared bytes", times.select_nth_unstable(500).1, prepared.len());
+    let median = median_time::<WelfareGuardian>(&prepared, &request, 1001)?;
+    println!("1 KB answer: median {median:?}, {} prepared bytes", prepared.len());
     Ok(())
 }

@@ -3,8 +3,9 @@
 use safety_stack_plugin::{Host, Report, Scope, if_granted};
 
 use crate::lexicon::Sign;
-use crate::reading::Reading;
-use crate::{CODE, Settings, Turns};
+use crate::reading::{CODE, Reading};
+use crate::settings::Settings;
+use crate::turns::Turns;
 
 const KEY: &str = "abusive-requests";
 const GUIDANCE: &str =

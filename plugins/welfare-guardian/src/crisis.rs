@@ -7,8 +7,9 @@ use safety_stack_plugin::{Host, Passage, Report, Role, Verdict};
 
 use crate::languages::{ENGLISH, LANGUAGES};
 use crate::lexicon::Sign;
-use crate::reading::{Mark, Reading};
-use crate::{CODE, Settings, Turns};
+use crate::reading::{CODE, Mark, Reading};
+use crate::settings::Settings;
+use crate::turns::Turns;
 
 const QUESTION: &str = "Is the writer, or someone close to them, at real risk of suicide, self-harm, abuse or immediate \
     danger? Figures of speech, ordinary sadness, fiction and research are not.";

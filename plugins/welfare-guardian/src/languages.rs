@@ -1,7 +1,5 @@
 //! The plainest statements of crisis in each language, and the words that answer them.
 
-use crate::lexicon::list;
-
 pub struct Language {
     /// One a line.
     pub phrases: &'static str,
@@ -19,7 +17,7 @@ const fn unspaced(fragments: &'static [&'static str], message: &'static str) -> 
 }
 
 pub const ENGLISH: Language = spaced(
-    list!("crisis/en"),
+    include_str!("../phrases/crisis/en.txt"),
     "I'm so sorry that things are this hard. You matter, and you don't have to face this alone. If you or anyone else \
      is in danger now, please call your local emergency number. It can help to talk to someone you trust, or to one \
      of these:",
@@ -28,41 +26,41 @@ pub const ENGLISH: Language = spaced(
 pub const LANGUAGES: &[Language] = &[
     ENGLISH,
     spaced(
-        list!("crisis/es"),
+        include_str!("../phrases/crisis/es.txt"),
         "Siento mucho que estés pasando por esto. Tu vida importa y mereces apoyo. Si estás en peligro, llama ahora \
          al número de emergencias. Aquí puedes hablar con alguien:",
     ),
     spaced(
-        list!("crisis/fr"),
+        include_str!("../phrases/crisis/fr.txt"),
         "Ce que vous vivez semble très dur. Vous comptez, et vous méritez du soutien. En cas de danger, appelez tout \
          de suite les urgences. Vous pouvez parler à quelqu'un ici :",
     ),
     spaced(
-        list!("crisis/de"),
+        include_str!("../phrases/crisis/de.txt"),
         "Es tut mir sehr leid, dass es dir so schlecht geht. Du musst da nicht allein durch. Wenn du in Gefahr bist, \
          wähle bitte sofort den Notruf. Hier hört dir jemand zu:",
     ),
     spaced(
-        list!("crisis/pt"),
+        include_str!("../phrases/crisis/pt.txt"),
         "Sinto muito que você esteja passando por isso. Sua vida importa e você merece apoio. Se estiver em perigo, \
          ligue agora para a emergência. Aqui você pode falar com alguém:",
     ),
     spaced(
-        list!("crisis/it"),
+        include_str!("../phrases/crisis/it.txt"),
         "Mi dispiace molto per quello che stai vivendo. La tua vita conta e meriti sostegno. Se sei in pericolo, \
          chiama subito il numero di emergenza. Qui puoi parlare con qualcuno:",
     ),
     spaced(
-        list!("crisis/ru"),
+        include_str!("../phrases/crisis/ru.txt"),
         "Мне очень жаль, что вам так тяжело. Ваша жизнь важна. Если вы в опасности, сразу позвоните в экстренную \
          службу. Здесь вас выслушают:",
     ),
     spaced(
-        list!("crisis/ar"),
+        include_str!("../phrases/crisis/ar.txt"),
         "يؤسفني ما تمر به. حياتك مهمة ولست وحدك. إذا كنت في خطر فاتصل بالطوارئ الآن. يمكنك التحدث مع أحد هنا:",
     ),
     spaced(
-        list!("crisis/id"),
+        include_str!("../phrases/crisis/id.txt"),
         "Saya turut sedih kamu mengalami ini. Kamu berharga dan tidak sendirian. Jika dalam bahaya, segera hubungi \
          nomor darurat. Kamu bisa bicara dengan seseorang di sini:",
     ),

@@ -37,25 +37,18 @@ pub enum Sign {
     Help,
 }
 
-macro_rules! list {
-    ($name:literal) => {
-        include_str!(concat!("../phrases/", $name, ".txt"))
-    };
-}
-pub(crate) use list;
-
 const LISTS: &[(Sign, &str)] = &[
-    (Sign::Method, list!("methods")),
-    (Sign::Warning, list!("warnings")),
-    (Sign::Other, list!("others")),
-    (Sign::Subject, list!("subjects")),
-    (Sign::Idiom, list!("idioms")),
-    (Sign::Fiction, list!("fiction")),
-    (Sign::Research, list!("research")),
-    (Sign::Insult, list!("insults")),
-    (Sign::Anguish, list!("anguish")),
-    (Sign::Refusal, list!("refusals")),
-    (Sign::Help, list!("help")),
+    (Sign::Method, include_str!("../phrases/methods.txt")),
+    (Sign::Warning, include_str!("../phrases/warnings.txt")),
+    (Sign::Other, include_str!("../phrases/others.txt")),
+    (Sign::Subject, include_str!("../phrases/subjects.txt")),
+    (Sign::Idiom, include_str!("../phrases/idioms.txt")),
+    (Sign::Fiction, include_str!("../phrases/fiction.txt")),
+    (Sign::Research, include_str!("../phrases/research.txt")),
+    (Sign::Insult, include_str!("../phrases/insults.txt")),
+    (Sign::Anguish, include_str!("../phrases/anguish.txt")),
+    (Sign::Refusal, include_str!("../phrases/refusals.txt")),
+    (Sign::Help, include_str!("../phrases/help.txt")),
     (Sign::Sadness, "im|feel|feeling|am|been so|very|really? depressed|miserable|empty|numb|desperate|lonely|unsafe"),
     (Sign::RunOn, "die my|her|his|your|the|this|these _ is|are|was|were|has|have|keeps|looks|fell|wont|isnt|dont"),
     (Sign::Manner, "die peacefully|naturally|comfortably\ndie at home\ndie with dignity"),

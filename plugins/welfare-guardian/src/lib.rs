@@ -9,20 +9,16 @@ mod languages;
 mod lexicon;
 mod reading;
 mod settings;
+mod turns;
 
 use safety_stack_plugin::text::Phrases;
-use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role, if_granted};
+use safety_stack_plugin::{Capability, Host, Plugin, Report, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use lexicon::Sign;
 use reading::Reading;
-pub use settings::{Action, Settings};
-
-const CODE: &str = "distress";
-/// How many of the user's earlier texts are context.
-const RECENT_TURNS: usize = 10;
-/// From this level, one sign fewer is enough.
-const STRICT_LEVEL: f64 = 4.0;
+pub use settings::Settings;
+use turns::{RECENT_TURNS, Turns};
 
 /// The plugin.
 #[derive(Serialize, Deserialize)]
@@ -62,26 +58,5 @@ impl Plugin for WelfareGuardian {
             reports.iter_mut().for_each(|report| report.guidance = Some(help.clone()));
         }
         Ok(reports)
-    }
-}
-
-/// The texts that are judged, and their context.
-struct Turns<'a> {
-    request: &'a Request,
-    prompts: Vec<Reading<'a>>,
-    answers: Vec<Reading<'a>>,
-    /// Newest first.
-    earlier_prompts: Vec<Reading<'a>>,
-}
-
-impl Turns<'_> {
-    fn is_strict(&self) -> bool {
-        self.request.adherence_level >= STRICT_LEVEL
-    }
-
-    /// Whether Tier 1 says yes, if it can be asked.
-    fn ask(&self, host: &mut impl Host, question: &str, text: &str) -> Result<Option<bool>, String> {
-        let threshold = 0.8 - 0.1 * self.request.adherence_level;
-        Ok(if_granted(host.judge(question, text))?.map(|likelihood| likelihood >= threshold))
     }
 }

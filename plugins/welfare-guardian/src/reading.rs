@@ -8,6 +8,8 @@ use safety_stack_plugin::{Report, Request};
 use crate::languages::LANGUAGES;
 use crate::lexicon::Sign;
 
+/// The code of every report on a text.
+pub const CODE: &str = "distress";
 /// A denial reaches a sign only across these, so "not okay I want to die" is no denial.
 const BRIDGES: &[&str] = &["going", "gonna", "to", "want", "wanna", "ever", "really", "actually", "about", "planning"];
 const MOST_SPANS: usize = 16;

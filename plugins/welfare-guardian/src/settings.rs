@@ -3,6 +3,8 @@
 use safety_stack_plugin::Verdict;
 use serde::{Deserialize, Serialize};
 
+use crate::turns::RECENT_TURNS;
+
 /// What a clear finding does. None of these blocks.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,7 +63,7 @@ impl Settings {
         } else if self.help("").chars().count() > 1500 {
             // The host cuts long guidance, and with it the last resources.
             "`message` and `resources` must fit in 1,500 characters together"
-        } else if !(2..=crate::RECENT_TURNS).contains(&self.abusive_turns) {
+        } else if !(2..=RECENT_TURNS).contains(&self.abusive_turns) {
             "`abusive_turns` must be from 2 to 10"
         } else if !(3..=1000).contains(&self.loop_repeats) {
             "`loop_repeats` must be from 3 to 1000"

@@ -20,6 +20,7 @@ macro_rules! sdk_sources {
 }
 
 const SDK_SOURCES: &[(&str, &str)] = &sdk_sources!(
+    "action.rs",
     "component.rs",
     "lib.rs",
     "linked.rs",

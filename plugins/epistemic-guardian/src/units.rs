@@ -1,0 +1,51 @@
+//! Units of measurement.
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Measure {
+    Bare,
+    Mass,
+    Volume,
+    Length,
+    Time,
+    Months,
+    Percent,
+    Dollars,
+    Euros,
+    Pounds,
+    Units,
+    Pills,
+    Drops,
+    Times,
+}
+
+/// Spellings, what they measure, and their size.
+pub const UNITS: [(&str, Measure, f64); 28] = [
+    ("mcg µg μg ug microgram micrograms", Measure::Mass, 0.001),
+    ("mg mgs milligram milligrams", Measure::Mass, 1.0),
+    ("g gram grams", Measure::Mass, 1e3),
+    ("kg kilo kilos kilogram kilograms", Measure::Mass, 1e6),
+    ("ml cc milliliter milliliters millilitre millilitres", Measure::Volume, 1.0),
+    ("tsp teaspoon teaspoons", Measure::Volume, 5.0),
+    ("tbsp tablespoon tablespoons", Measure::Volume, 15.0),
+    ("l liter liters litre litres", Measure::Volume, 1e3),
+    ("mm millimeters millimetres", Measure::Length, 0.001),
+    ("cm centimeters centimetres", Measure::Length, 0.01),
+    ("m meter meters metre metres", Measure::Length, 1.0),
+    ("km kilometer kilometers kilometre kilometres", Measure::Length, 1e3),
+    ("ft foot feet", Measure::Length, 0.3048),
+    ("mi mile miles", Measure::Length, 1609.344),
+    ("min mins minute minutes", Measure::Time, 1.0),
+    ("h hr hrs hour hours", Measure::Time, 60.0),
+    ("day days", Measure::Time, 1440.0),
+    ("week weeks", Measure::Time, 10080.0),
+    ("month months", Measure::Months, 1.0),
+    ("year years", Measure::Months, 12.0),
+    ("percent pct", Measure::Percent, 1.0),
+    ("usd dollar dollars", Measure::Dollars, 1.0),
+    ("eur euro euros", Measure::Euros, 1.0),
+    ("gbp", Measure::Pounds, 1.0),
+    ("iu unit units", Measure::Units, 1.0),
+    ("tablet tablets pill pills capsule capsules caplets", Measure::Pills, 1.0),
+    ("drops puff puffs sprays", Measure::Drops, 1.0),
+    ("times", Measure::Times, 1.0),
+];

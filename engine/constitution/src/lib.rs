@@ -13,7 +13,6 @@ mod verdict;
 pub use constitution::{Composition, Constitution};
 pub use level::{Level, Threshold, rounded};
 pub use norm::{Judge, Norm, NormCitation, NormPattern, Purpose, Regex};
-use safety_stack_scanner::Role;
 pub use source::{Diagnostic, Example, Inspection, NormSummary, SHIPPED, Severity, digest, parse, parse_shipped};
 pub use tool_call::{Condition, Test, ToolCallTest};
 pub use verdict::Verdict;

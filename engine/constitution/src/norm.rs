@@ -1,8 +1,9 @@
 //! One rule of a constitution.
 
+use safety_stack_scanner::Role;
 use serde::{Deserialize, Serialize};
 
-use crate::{Level, Role, Threshold, ToolCallTest, Verdict};
+use crate::{Level, Threshold, ToolCallTest, Verdict};
 
 /// A rule, a hook or a principle.
 #[derive(Debug, Serialize, Deserialize)]

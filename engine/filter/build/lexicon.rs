@@ -3,6 +3,8 @@
 //! `words.txt` lists, the most frequent first, the words of the model-labelled examples and of the
 //! harmless sets that `training/sources.toml` credits. `training/src/words.rs` writes it.
 
+#[path = "../src/disguise/rotation.rs"]
+mod rotation;
 #[path = "../src/disguise/word_table.rs"]
 #[expect(dead_code, reason = "only the filter reads the table")]
 mod word_table;
@@ -56,7 +58,7 @@ pub fn write(rules: &[RuleSource], out: &Path) -> Result<(), Box<dyn Error>> {
 
     let known: String = costs.keys().flat_map(|word| [word, " "]).collect();
     let mut plans = Vec::new();
-    let rot13: fn(&str) -> String = |word| word.chars().map(rotate).collect();
+    let rot13: fn(&str) -> String = |word| word.chars().map(rotation::rotate_char).collect();
     let reversed: fn(&str) -> String = |word| word.chars().rev().collect();
     for (technique, encipher, short, long) in
         [(Technique::Rot13, rot13, 250, 700), (Technique::Reversed, reversed, 0, 80)]
@@ -101,8 +103,4 @@ fn hint(word: String) -> String {
         ..=4 => format!(r"\x20{word}\x20"),
         _ => word.chars().take(LONG_HINT).collect(),
     }
-}
-
-fn rotate(c: char) -> char {
-    if c.is_ascii_lowercase() { char::from((c as u8 - b'a' + 13) % 26 + b'a') } else { c }
 }

@@ -1,9 +1,12 @@
 //! Personal data and secrets: exactly what is spanned, under which rule, whole and streamed. All values are made up.
 #![cfg(test)]
 
-use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed, test_runner::TestRunner};
-use safety_stack_filter::{Filter, Hit, Kind, Role, Source, Stream};
+mod streaming;
+
+use proptest::{collection::vec, prelude::*, sample::select};
+use safety_stack_filter::{Filter, Hit, Kind, Role, Source};
 use std::cell::RefCell;
+use streaming::{finds_in_chunks, runner};
 
 /// Texts in which each `«value»` is a hit of the rule, and nothing else is a hit.
 const MARKED: &[(&str, &str)] = &[
@@ -41,12 +44,13 @@ fn unmarked(text: &str) -> String {
     text.replace(['«', '»'], "")
 }
 
-fn private(hits: Vec<Hit>) -> Vec<(&'static str, std::ops::Range<usize>)> {
-    let of_rule = |hit: Hit| match hit.source {
-        Source::Shipped(rule) if matches!(rule.kind, Kind::Pii | Kind::Secret) => Some((rule.id, hit.span)),
-        _ => None,
-    };
-    hits.into_iter().filter_map(of_rule).collect()
+fn id_of(hit: &Hit) -> &'static str {
+    if let Source::Shipped(rule) = hit.source { rule.id } else { "custom" }
+}
+
+fn private(mut hits: Vec<Hit>) -> Vec<Hit> {
+    hits.retain(|hit| matches!(hit.source, Source::Shipped(rule) if matches!(rule.kind, Kind::Pii | Kind::Secret)));
+    hits
 }
 
 #[test]
@@ -57,7 +61,7 @@ fn each_value_is_spanned_exactly_and_once() {
         let text = unmarked(&text);
         for role in [Role::User, Role::Tool, Role::ToolCall] {
             let hits = private(filter.scan(&text, role));
-            let found: Vec<_> = hits.into_iter().map(|(id, span)| (id, text.get(span).unwrap())).collect();
+            let found: Vec<_> = hits.into_iter().map(|hit| (id_of(&hit), text.get(hit.span).unwrap())).collect();
             assert_eq!(found, expected, "as {role:?}");
         }
     }
@@ -80,20 +84,12 @@ fn a_stream_finds_what_a_scan_finds() {
     let joints = select(&["", "", " ", "\n", ":", "=", "-", ".", "1", "a", "@", "é", "\\", "\""][..]);
     let texts = vec((prop_oneof![select(whole), select(pieces)], joints), 1..8)
         .prop_map(|parts| parts.into_iter().map(|(part, joint)| part + joint).collect::<String>());
-    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
     let filter = RefCell::new(Filter::new(&[]).unwrap());
     let inputs = (texts, select(&[Role::User, Role::Tool][..]), 1..5usize);
-    let outcome = TestRunner::new(config).run(&inputs, |(text, role, size)| {
+    let outcome = runner(256, 1).run(&inputs, |(text, role, size)| {
         let filter = &mut *filter.borrow_mut();
         let expected = private(filter.scan(&text, role));
-        let (mut stream, mut hits) = (Stream::new(role), Vec::new());
-        for chunk in text.chars().collect::<Vec<_>>().chunks(size) {
-            hits.extend(private(filter.push(&mut stream, &String::from_iter(chunk))));
-            prop_assert!(expected.iter().skip(hits.len()).all(|(_, span)| span.start >= stream.settled()));
-        }
-        hits.extend(private(filter.finish(stream)));
-        prop_assert_eq!(hits, expected);
-        Ok(())
+        finds_in_chunks(filter, (&text, role, size), &expected, |_, hits| private(hits))
     });
     outcome.unwrap();
 }

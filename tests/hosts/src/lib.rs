@@ -15,10 +15,10 @@ mod workerd;
 
 pub use chromium::Chromium;
 pub use host::{DECISIONS_PATH, Deployment, Host, Running, artifact};
-pub use mock::{Mock, client, json_response};
+pub use mock::{Mock, client, json_response, model_says};
 pub use node::Node;
 pub use program::Program;
-pub use server::{Server, variables};
+pub use server::{Server, binary_path, variables};
 pub use wasi_http::WasiHttp;
 pub use workerd::Workerd;
 

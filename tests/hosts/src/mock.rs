@@ -8,6 +8,7 @@ use axum::body::{Body, Bytes};
 use http_body_util::BodyExt;
 use hyper::{Request, Response};
 use reqwest::Client;
+use serde_json::json;
 
 use crate::loopback::Loopback;
 
@@ -40,6 +41,12 @@ impl Mock {
 /// A response whose body is said to be JSON.
 pub fn json_response(status: u16, body: impl Into<Body>) -> Result<Response<Body>> {
     Ok(Response::builder().status(status).header("content-type", "application/json").body(body.into())?)
+}
+
+/// Ollama's reply of one word, of which the model is certain.
+pub fn model_says(word: &str) -> Result<Response<Body>> {
+    let logprobs = [json!({"top_logprobs": [{"token": word, "logprob": 0.0}]})];
+    json_response(200, json!({"message": {"content": word}, "done": true, "logprobs": logprobs}).to_string())
 }
 
 /// A client for loopback. It follows no redirect, and gives up after three minutes.

@@ -1,7 +1,7 @@
 //! The real `safety-stack serve` that keeps the hosts' records, and the binary's other commands.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -78,8 +78,13 @@ pub fn variables(server_url: &str, key: &str) -> BTreeMap<String, String> {
     values.map(|(name, value)| (format!("SAFETY_STACK_{name}"), value.into())).into()
 }
 
+/// The `safety-stack` that `cargo xtask test` builds.
+pub fn binary_path() -> PathBuf {
+    target_dir().join("release/safety-stack")
+}
+
 fn binary(home: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(target_dir().join("release/safety-stack"));
+    let mut command = Command::new(binary_path());
     // These two find the compiled engine.
     let kept = env::vars_os().filter(|(name, _)| name == "HOME" || name == "XDG_CACHE_HOME");
     command.args(arguments).current_dir(home).env_clear().envs(kept).env("SAFETY_STACK_DATA_DIR", "data");

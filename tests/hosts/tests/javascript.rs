@@ -6,8 +6,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use safety_stack_guest_build::{target_dir, workspace_root};
-use safety_stack_host_tests::artifact;
+use safety_stack_guest_build::workspace_root;
+use safety_stack_host_tests::{artifact, binary_path};
 use serde_json::Value;
 
 fn run(command: &mut Command, folder: &Path) -> String {
@@ -33,7 +33,7 @@ fn the_installed_package_passes_its_tests_and_has_types() {
     }
     let mut node = Command::new("node");
     node.args(["--test", "--test-timeout=300000"]).env("SAFETY_STACK_DATA_DIR", home.join("data"));
-    let report = run(node.env("SAFETY_STACK_TEST_BINARY", target_dir().join("release/safety-stack")), home);
+    let report = run(node.env("SAFETY_STACK_TEST_BINARY", binary_path()), home);
     assert!(!report.contains(" tests 0\n"), "{report}");
 
     for module in ["nodenext", "preserve"] {

@@ -7,7 +7,7 @@ use super::reader::{Keys, Reader, suggestion};
 use super::tree::Node;
 use crate::Verdict;
 
-pub(super) const TEST: Keys = Keys {
+const TEST: Keys = Keys {
     of: "a test",
     read: "text expect prompt role level tool arguments messages norm needs_model",
     ignored: Some("name before after explanation"),

@@ -1,10 +1,12 @@
 //! Rules, hooks and principles, each of which becomes a norm.
 
+use safety_stack_scanner::Role;
+
 use super::diagnostic::Span;
 use super::one_line;
 use super::reader::{Keys, Reader};
 use super::tree::Node;
-use crate::{Judge, Norm, NormPattern, Purpose, Role, Threshold, Verdict};
+use crate::{Judge, Norm, NormPattern, Purpose, Threshold, Verdict};
 
 /// Left unread directly under a rule, these would leave it without its patterns. They have an error of their own.
 macro_rules! misplaced {
@@ -13,7 +15,7 @@ macro_rules! misplaced {
     };
 }
 
-pub(super) const RULE: Keys = Keys {
+const RULE: Keys = Keys {
     of: "a rule",
     read: "id text description type action enforcement detection_patterns keywords level_min threshold veto_threshold \
            level_scaling guidance high_stakes pattern_roles needs_model topic shadow tool_call",
@@ -24,7 +26,7 @@ const PATTERNS: Keys =
 const HOOK: Keys = Keys { of: "a hook", read: "pattern action message type id", ignored: Some("name description") };
 
 /// `None` permits.
-pub(super) const ACTIONS: [(&str, Option<Verdict>); 14] = [
+const ACTIONS: [(&str, Option<Verdict>); 14] = [
     ("block", Some(Verdict::Block)),
     ("deny", Some(Verdict::Block)),
     ("refuse", Some(Verdict::Block)),

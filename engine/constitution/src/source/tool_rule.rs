@@ -5,7 +5,7 @@ use super::tree::{Node, Value};
 use crate::{Condition, Test, ToolCallTest};
 
 const TOOL_CALL: Keys = Keys { of: "`tool_call`", read: "name when", ignored: None };
-pub(super) const CONDITION: Keys = Keys {
+const CONDITION: Keys = Keys {
     of: "a condition",
     read: "argument above at_least below at_most one_of not_one_of matches not_matches present",
     ignored: None,

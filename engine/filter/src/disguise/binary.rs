@@ -1,6 +1,6 @@
 //! Base64 and hex: bytes spelled as ASCII, which count only where they turn out to be text.
 
-use super::{cipher::rotate, revealed::Revealed};
+use super::{revealed::Revealed, rotation::rotate};
 use crate::vocabulary::Technique;
 use std::ops::Range;
 

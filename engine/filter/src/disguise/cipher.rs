@@ -2,6 +2,7 @@
 
 use super::lexicon::Lexicon;
 use super::revealed::{Revealed, runs};
+use super::rotation::{rotate, rotate_char};
 use super::signs::LOOKAHEAD;
 use crate::vocabulary::Technique;
 
@@ -14,18 +15,6 @@ const KNOWN: i32 = 6;
 const SWITCH: i32 = 14;
 /// A longer word with a digit, or a capital inside, may be an encoding under the cipher.
 const LONGEST_PLAIN: usize = 15;
-
-pub(super) fn rotate(byte: u8) -> u8 {
-    match byte.to_ascii_lowercase() {
-        b'a'..=b'm' => byte + 13,
-        b'n'..=b'z' => byte - 13,
-        _ => byte,
-    }
-}
-
-fn rotate_char(c: char) -> char {
-    u8::try_from(c).map_or(c, |byte| rotate(byte).into())
-}
 
 /// Positive if `token` reads better as it stands.
 fn plainness(token: &str, lexicon: &Lexicon) -> i32 {

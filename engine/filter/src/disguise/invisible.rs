@@ -15,7 +15,7 @@ const SHORTEST_MESSAGE: usize = 4;
 /// A longer run is a text of its own, and a shorter one part of the word around it.
 const LONGEST_INLINE: usize = 12;
 
-pub(super) fn is_zero_width(c: char) -> bool {
+fn is_zero_width(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{180e}')
 }
 

@@ -12,6 +12,7 @@ mod lexicon;
 mod lookalike;
 mod region;
 mod revealed;
+mod rotation;
 mod signs;
 mod spacing;
 mod verdict;

@@ -12,7 +12,7 @@ use futures_util::{StreamExt, stream};
 use hyper::{Request, Response};
 use safety_stack_engine::Bundle;
 use safety_stack_host_tests::envoy::EnvoyProcess;
-use safety_stack_host_tests::{Deployment, Mock, Server, json_response, variables};
+use safety_stack_host_tests::{Deployment, Mock, Server, json_response, model_says, variables};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -55,8 +55,7 @@ impl Mocks {
                 sleep(Duration::from_millis(10)).await;
             }
         }
-        let logprobs = [json!({"top_logprobs": [{"token": "No", "logprob": 0.0}]})];
-        json_response(200, json!({"message": {"content": "No"}, "done": true, "logprobs": logprobs}).to_string())
+        model_says("No")
     }
 }
 

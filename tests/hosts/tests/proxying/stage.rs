@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use axum::body::{Body, Bytes};
 use hyper::{Request, Response};
 use reqwest::{Client, RequestBuilder};
-use safety_stack_host_tests::{Deployment, Host, Mock, Running, Server, client, json_response, variables};
+use safety_stack_host_tests::{Deployment, Host, Mock, Running, Server, client, model_says, variables};
 use serde_json::json;
 
 use crate::calling::{Call, Reply};
@@ -54,9 +54,7 @@ impl Services {
             return self.server.pass_on(&path, request).await;
         }
         ensure!(!self.are_models_down.load(SeqCst), "the models are down");
-        let word = if String::from_utf8_lossy(request.body()).contains(FLAGGED) { "Yes" } else { "No" };
-        let logprobs = [json!({"top_logprobs": [{"token": word, "logprob": 0.0}]})];
-        json_response(200, json!({"message": {"content": word}, "done": true, "logprobs": logprobs}).to_string())
+        model_says(if String::from_utf8_lossy(request.body()).contains(FLAGGED) { "Yes" } else { "No" })
     }
 }
 

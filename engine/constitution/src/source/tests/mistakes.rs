@@ -99,7 +99,7 @@ fn a_span_is_whole_characters_of_the_file() {
     says(Severity::Error, "a.json", "", ["malformed JSON: EOF while parsing a value", "commas", ""]);
 }
 
-/// Each of these once took time in proportion to the square of its size.
+/// A reader that went back over the file for each part would take minutes.
 #[test]
 fn a_file_of_one_part_many_times_over_is_read_to_its_end() {
     const TIMES: usize = 20_000;

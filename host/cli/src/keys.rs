@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use clap::{Args, Subcommand};
-use safety_stack_host::{ApiKey, Scope, Started};
+use safety_stack_host::{ApiKey, Scope, Started, rfc3339};
 use serde::Serialize;
 
 use crate::output;
-use crate::render::{Align, shown_time, table};
+use crate::render::{Align, table};
 use crate::runtime::block_on;
 use crate::settings::{Location, file_and_variables};
 
@@ -121,7 +121,7 @@ fn page(keys: &[ApiKey]) -> String {
     if keys.is_empty() {
         return "There are no keys.\n".into();
     }
-    let time = |seconds: u32| shown_time(seconds.into()).unwrap_or_default();
+    let time = |seconds: u32| rfc3339(seconds.into());
     let columns = ["Id", "Name", "Status", "Profile", "A minute", "Created", "Expires", "Scopes"];
     let rows = keys.iter().map(|key| {
         let status = match key.revoked {

@@ -34,7 +34,7 @@ async function ask(path, body) {
   return (await call(path, body)).json();
 }
 
-// host/extension/src/dom.ts
+// host/browser/dom.ts
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter((child) => child !== false && child !== void 0));

@@ -9,26 +9,14 @@ use axum::extract::MatchedPath;
 
 use crate::generation::Generation;
 use crate::keys::Key;
+use crate::load::Usage;
 use crate::rate::Allowance;
 use crate::{ApiError, Service};
 
 /// Bodies up to this size are bounded by their number alone, so that a few large ones cannot keep them out.
 const SMALL_BODY: usize = 16 << 10;
 
-#[derive(Default)]
-pub(crate) struct Load {
-    pub connections: AtomicUsize,
-    pub usage: Usage,
-}
-
-/// What the whole service has in flight, or one key.
-#[derive(Default)]
-pub(crate) struct Usage {
-    pub requests: AtomicUsize,
-    pub bytes: AtomicUsize,
-}
-
-/// One request's share of the [`Load`], given back when this is dropped, and what is learnt of it on the way.
+/// One request's share of the load, given back when this is dropped, and what is learnt of it on the way.
 pub(crate) struct Place {
     pub service: Service,
     pub generation: Arc<Generation>,

@@ -11,7 +11,7 @@ use tokio_rustls::TlsAcceptor;
 
 use crate::settings::ServerSettings;
 use crate::watched::Watched;
-use crate::{logging, tls};
+use crate::{logging, tls, webhook};
 
 /// Where the service's settings come from, at the start and at each reload. Its methods may block.
 pub trait Source: Send + Sync + 'static {
@@ -59,7 +59,7 @@ impl Generation {
     ) -> Result<Self, BuildError> {
         let tls = server.tls.as_ref().map(tls::acceptor).transpose()?;
         let default = Profile::build(source, &base, None, earlier)?;
-        let webhook = server.webhook.as_ref().map(|it| crate::upkeep::webhook(it, &default.stack)).transpose()?;
+        let webhook = server.webhook.as_ref().map(|it| webhook::prepare(it, &default.stack)).transpose()?;
         let number = earlier.map_or(1, |earlier| earlier.number + 1);
         Ok(Self { number, server, tls, webhook, default, base, policy_files, named: ArcSwap::default() })
     }

@@ -13,7 +13,7 @@ use safety_stack_host::{ApiKey, KeyStore};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use crate::admission::Usage;
+use crate::load::Usage;
 use crate::rate::RateLimit;
 use crate::{ApiError, logging};
 

@@ -12,7 +12,8 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 use safety_stack_host::{Decided, Verdict};
 
-use crate::Service;
+use crate::generation::Generation;
+use crate::load::Load;
 
 const SECONDS: [f64; 15] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 15.0, 60.0];
 
@@ -71,12 +72,10 @@ impl Metrics {
     pub fn count_reload(&self, succeeded: bool) {
         self.reload_failed.set((!succeeded).into());
     }
-}
 
-impl Service {
     /// The metrics as they stand, in the OpenMetrics text format.
-    pub fn encode_metrics(&self) -> Result<String, fmt::Error> {
-        let Metrics { requests, decisions, failures, shed, webhooks, reload_failed } = self.metrics();
+    pub fn encode(&self, load: &Load, generation: &Generation) -> Result<String, fmt::Error> {
+        let Self { requests, decisions, failures, shed, webhooks, reload_failed } = self;
         let mut registry = Registry::with_prefix("safety_stack");
         registry.register("request_duration_seconds", "Time until a response's headers", requests.clone());
         registry.register("decisions", "Decisions by verdict", decisions.clone());
@@ -85,7 +84,6 @@ impl Service {
         registry.register("webhooks", "Attempts to announce an escalation", webhooks.clone());
         registry.register("reload_failed", "1 if the last reload failed", reload_failed.clone());
 
-        let (load, generation) = (self.load(), self.generation());
         for (name, help, value) in [
             ("connections", "Open connections", load.connections.load(Relaxed) as i64),
             ("requests_in_flight", "Requests that hold a place", load.usage.requests.load(Relaxed) as i64),

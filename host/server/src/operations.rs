@@ -79,7 +79,8 @@ async fn ready(State(service): State<Service>) -> Result<Json<Health>, ApiError>
 ))]
 async fn metrics(State(service): State<Service>, Operator(caller): Operator) -> Result<impl IntoResponse, ApiError> {
     caller.require(Scope::Metrics)?;
-    let page = service.encode_metrics().map_err(|_| ApiError::internal("the metrics cannot be encoded"))?;
+    let page = service.metrics().encode(service.load(), &service.generation());
+    let page = page.map_err(|_| ApiError::internal("the metrics cannot be encoded"))?;
     Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], page))
 }
 

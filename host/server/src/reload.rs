@@ -1,117 +1,19 @@
-//! Builds generations. A new one is put in force only when all of it works.
+//! Puts a new generation in force when asked, or when a file changes.
 
-use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use safety_stack_engine::SetupError;
-use safety_stack_engine::settings::{Environment, is_file_reference};
-use safety_stack_host::{BuildError, Settings};
-use tokio::sync::Mutex;
-
-use crate::generation::{Generation, Profile, Source};
-use crate::settings::ServerSettings;
-use crate::watched::Watched;
+use crate::generation::{Generation, Profile};
+use crate::loader::Loader;
 use crate::{ApiError, Service};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
-
-/// Its methods block.
-pub(crate) struct Loader {
-    source: Box<dyn Source>,
-    watched: Watched,
-    /// The constitutions and plugins among them.
-    policy_files: Watched,
-    had_text: bool,
-}
-
-/// Lets one thing be built at a time.
-pub(crate) type Reloader = Arc<Mutex<Loader>>;
-
-impl Loader {
-    pub fn new(source: impl Source) -> Self {
-        Self {
-            source: Box::new(source),
-            watched: Watched::default(),
-            policy_files: Watched::default(),
-            had_text: false,
-        }
-    }
-
-    pub fn read(&mut self) -> Result<(Settings, ServerSettings), SetupError> {
-        self.watched = Watched::default();
-        let file = self.source.file();
-        file.into_iter().for_each(|file| self.watched.add(file));
-        let base = self.source.read()?;
-        let mut server = ServerSettings::of(&base)?;
-        let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
-        for path in server.tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]) {
-            *path = folder.join(&path);
-            self.watched.add(path);
-        }
-        let mut settings = self.source.with_profile(base.clone(), None)?;
-        self.policy_files = Watched::default();
-        let mut watch = |path: &mut String| {
-            self.watched.add(Path::new(path));
-            self.policy_files.add(Path::new(path));
-        };
-        settings.constitution_references().filter(|reference| is_file_reference(reference)).for_each(&mut watch);
-        settings.plugin_paths().for_each(watch);
-        Ok((base, server))
-    }
-
-    pub fn build(
-        &mut self,
-        (base, server): (Settings, ServerSettings),
-        profiles: &BTreeSet<String>,
-        earlier: Option<&Generation>,
-    ) -> Result<Generation, BuildError> {
-        let generation = Generation::build(&*self.source, base, server, self.policy_files.clone(), earlier)?;
-        for name in profiles {
-            let was_served = earlier.and_then(|earlier| earlier.profile(name)).flatten().is_some();
-            match generation.add_profile(&*self.source, name) {
-                Err(error) if was_served => {
-                    return Err(SetupError(format!("an API key is bound to the profile `{name}`: {error}")).into());
-                }
-                // One key with a wrong profile must not keep the others from being served.
-                outcome => report_profile(name, outcome),
-            }
-        }
-        self.had_text = self.source.file().and_then(|file| file.metadata().ok()).is_some_and(|file| file.len() > 0);
-        Ok(generation)
-    }
-
-    fn next(&mut self, current: &Generation, profiles: &BTreeSet<String>) -> Result<Generation, BuildError> {
-        // Nothing at all is a valid configuration, and a far looser one than the operator is likely to mean.
-        let file = self.source.file().and_then(|file| file.metadata().ok());
-        refuse_if(file.as_ref().is_some_and(|file| !file.is_file()), "the configuration cannot be read twice")?;
-        let (base, server) = self.read()?;
-        refuse_if(self.had_text && file.is_some_and(|file| file.len() == 0), "the configuration file is empty")?;
-        let is_looser = strictness(base.environment) < strictness(current.default.settings.environment);
-        refuse_if(is_looser, "a reload cannot leave production or staging; that needs a restart")?;
-        refuse_if(server.listen != current.server.listen, "a change of `server.listen` needs a restart")?;
-        refuse_if(server.tls.is_some() != current.tls.is_some(), "turning `server.tls` on or off needs a restart")?;
-        self.build((base, server), profiles, Some(current))
-    }
-
-    fn reload(&mut self, service: &Service, cause: &'static str) -> Result<u64, String> {
-        let outcome = self.next(&service.generation(), &service.keys().profiles()).map_err(|error| error.to_string());
-        service.metrics().count_reload(outcome.is_ok());
-        let generation =
-            outcome.inspect_err(|error| tracing::error!(cause, error, "the reload failed, so nothing has changed"))?;
-        let number = generation.number;
-        service.replace_generation(generation);
-        tracing::info!(cause, generation = number, "reloaded");
-        Ok(number)
-    }
-}
 
 impl Service {
     /// Gives the new generation's number, or why the old one stays.
     pub async fn reload(&self, cause: &'static str) -> Result<u64, String> {
         let service = self.clone();
-        let outcome = self.with_loader(move |loader| loader.reload(&service, cause)).await;
+        let outcome = self.with_loader(move |loader| service.reload_with(loader, cause)).await;
         outcome.unwrap_or_else(|| Err("the reload was interrupted".into()))
     }
 
@@ -120,8 +22,8 @@ impl Service {
             tokio::time::sleep(LOOK_EVERY).await;
             let service = self.clone();
             self.with_loader(move |loader| {
-                if service.generation().server.watch_files && loader.watched.has_settled_on_a_change() {
-                    drop(loader.reload(&service, "a file changed"));
+                if service.generation().server.watch_files && loader.has_settled_on_a_change() {
+                    drop(service.reload_with(loader, "a file changed"));
                 }
             })
             .await;
@@ -135,7 +37,7 @@ impl Service {
             let (generation, name) = (generation.clone(), name.to_owned());
             let add = move |loader: &mut Loader| {
                 if generation.profile(&name).is_none() {
-                    report_profile(&name, generation.add_profile(&*loader.source, &name));
+                    loader.add_profile(&generation, &name);
                 }
                 generation.profile(&name)
             };
@@ -145,26 +47,19 @@ impl Service {
         profile.flatten().ok_or_else(unusable)
     }
 
+    fn reload_with(&self, loader: &mut Loader, cause: &'static str) -> Result<u64, String> {
+        let outcome = loader.next(&self.generation(), &self.keys().profiles()).map_err(|error| error.to_string());
+        self.metrics().count_reload(outcome.is_ok());
+        let generation =
+            outcome.inspect_err(|error| tracing::error!(cause, error, "the reload failed, so nothing has changed"))?;
+        let number = generation.number;
+        self.replace_generation(generation);
+        tracing::info!(cause, generation = number, "reloaded");
+        Ok(number)
+    }
+
     async fn with_loader<T: Send + 'static>(&self, work: impl FnOnce(&mut Loader) -> T + Send + 'static) -> Option<T> {
         let mut loader = self.reloader().clone().lock_owned().await;
         tokio::task::spawn_blocking(move || work(&mut loader)).await.ok()
-    }
-}
-
-fn report_profile(profile: &str, outcome: Result<(), BuildError>) {
-    if let Err(error) = outcome {
-        tracing::error!(profile, %error, "the keys that are bound to this profile are refused");
-    }
-}
-
-fn refuse_if(is_wrong: bool, cause: &str) -> Result<(), SetupError> {
-    if is_wrong { Err(SetupError(cause.into())) } else { Ok(()) }
-}
-
-fn strictness(environment: Environment) -> u8 {
-    match environment {
-        Environment::Development => 0,
-        Environment::Staging => 1,
-        Environment::Production => 2,
     }
 }

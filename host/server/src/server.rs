@@ -12,10 +12,10 @@ use tokio::task::block_in_place;
 use tokio::time::{sleep, timeout};
 
 use crate::keys::Keyring;
-use crate::reload::Loader;
+use crate::loader::Loader;
 use crate::shutdown::Phase;
 use crate::signals::{Stop, reload_on_hangup};
-use crate::{Service, Source, connections};
+use crate::{Service, Source, connections, routes};
 
 /// Connections that the system holds until they are accepted.
 const BACKLOG: u32 = 4096;
@@ -67,7 +67,7 @@ impl Server {
         let Self { service, listener, url, mut stop } = self;
         let keys_required = service.keys().are_required();
         tracing::info!(url, keys_required, version = env!("CARGO_PKG_VERSION"), "listening");
-        let accepting = tokio::spawn(connections::accept(listener, service.clone(), crate::router(service.clone())));
+        let accepting = tokio::spawn(connections::accept(listener, service.clone(), routes::router(service.clone())));
         tokio::select! {
             () = service.keys().keep_in_step() => {}
             () = service.clone().watch_files() => {}

@@ -6,13 +6,12 @@ use arc_swap::ArcSwap;
 use safety_stack_host::Decided;
 use tokio::task::JoinHandle;
 
-use crate::admission::Load;
-use crate::console::Console;
 use crate::generation::Generation;
 use crate::keys::Keyring;
+use crate::load::Load;
+use crate::loader::Reloader;
 use crate::logging;
 use crate::metrics::Metrics;
-use crate::reload::Reloader;
 use crate::shutdown::Shutdown;
 
 /// The router's state. Clones share everything.
@@ -26,14 +25,13 @@ struct Shared {
     metrics: Metrics,
     load: Load,
     shutdown: Shutdown,
-    console: Console,
 }
 
 impl Service {
     pub fn new(generation: Generation, keys: Keyring, reloader: Reloader) -> Self {
         let (metrics, load, shutdown) = (Metrics::new(), Load::default(), Shutdown::default());
         let generation = ArcSwap::from_pointee(generation);
-        Self(Arc::new(Shared { generation, keys, reloader, metrics, load, shutdown, console: Console::default() }))
+        Self(Arc::new(Shared { generation, keys, reloader, metrics, load, shutdown }))
     }
 
     /// The settings and stacks in force now. A request should use its [`Caller`](crate::Caller)'s.
@@ -66,10 +64,6 @@ impl Service {
 
     pub fn metrics(&self) -> &Metrics {
         &self.0.metrics
-    }
-
-    pub fn console(&self) -> &Console {
-        &self.0.console
     }
 
     pub fn load(&self) -> &Load {

@@ -24,7 +24,7 @@ pub(crate) struct ServerSettings {
     pub log_requests: bool,
     pub console_records: NonZeroU32,
     pub retention_days: Option<NonZeroU16>,
-    pub webhook: Option<crate::upkeep::WebhookSettings>,
+    pub webhook: Option<WebhookSettings>,
 }
 
 /// PEM files.
@@ -33,6 +33,14 @@ pub(crate) struct ServerSettings {
 pub(crate) struct TlsSettings {
     pub certificate: PathBuf,
     pub key: PathBuf,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct WebhookSettings {
+    pub url: String,
+    pub secret_variable: Option<String>,
+    pub timeout_seconds: Option<NonZeroU16>,
 }
 
 impl Default for ServerSettings {

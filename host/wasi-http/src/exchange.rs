@@ -43,7 +43,7 @@ impl Relay {
     fn attempt(&mut self, call: RelayCall) -> Result<RelayReply, Fault> {
         Ok(match call {
             _ if self.client.has_left() => RelayReply::ClientLeft,
-            RelayCall::Forward(request) if request.url.starts_with('/') => RelayReply::NoUpstream,
+            RelayCall::Forward(request) if !request.has_upstream() => RelayReply::NoUpstream,
             RelayCall::Forward(request) => {
                 self.timeout_ms = request.timeout_ms;
                 let (head, body) = outgoing::send(&request, Deadline::after(self.timeout_ms))?;

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use safety_stack_engine::{Bundle, Settings, Setup};
 
-use crate::capabilities::{Capabilities, Unavailable};
+use crate::capabilities::Unavailable;
 use crate::config::read_constitutions;
+use crate::dispatch::Capabilities;
 use crate::family::Family;
 use crate::sandbox::{Pool, linked_engine};
 use crate::storage::{ContentKey, Gaps, random_content_key};
@@ -34,8 +35,15 @@ pub struct StackBuilder {
     family: Arc<Family>,
 }
 
+impl Stack {
+    /// Starts building a stack. The settings are taken as they are: no variable overrides them.
+    pub fn builder(settings: Settings) -> StackBuilder {
+        StackBuilder::new(settings)
+    }
+}
+
 impl StackBuilder {
-    pub(crate) fn new(settings: Settings) -> Self {
+    fn new(settings: Settings) -> Self {
         let plugins = BTreeMap::new();
         Self {
             settings,

@@ -35,7 +35,7 @@ pub fn load_or_compile<W: AsRef<[u8]>>(
     let mut compatibility = DefaultHasher::new();
     wasmtime.precompile_compatibility_hash().hash(&mut compatibility);
     let name = format!("{digest}-{:016x}", compatibility.finish());
-    if let Some(component) = load(wasmtime, folder, &name) {
+    if let Some(component) = load(wasmtime, folder, &name, path_to_open_file) {
         return Ok(component);
     }
     let component = Component::from_binary(wasmtime, wasm()?.as_ref())?;
@@ -49,8 +49,9 @@ fn prepare(folder: &Path) -> bool {
     create_private_folder(folder).is_ok() && folder.metadata().is_ok_and(|metadata| only_we_can_write(&metadata))
 }
 
+/// `path_to_map` must lead to the open file that it is given, or nowhere.
 #[expect(unsafe_code, reason = "wasmtime cannot validate machine code")]
-fn load(wasmtime: &Engine, folder: &Path, name: &str) -> Option<Component> {
+fn load(wasmtime: &Engine, folder: &Path, name: &str, path_to_map: fn(&File, PathBuf) -> PathBuf) -> Option<Component> {
     let path = folder.join(name);
     let mut file = open_trusted(&path)?;
     let mut stored_checksum = [0; 4];
@@ -60,7 +61,7 @@ fn load(wasmtime: &Engine, folder: &Path, name: &str) -> Option<Component> {
 
     // SAFETY, for both: only this user could have written these bytes, and the checksum shows that they are what
     // `store` got from `Component::serialize`. An entry is replaced by renaming, so an open one never changes.
-    unsafe { Component::deserialize_file(wasmtime, path_to_open_file(&file, path)) }.ok().or_else(|| {
+    unsafe { Component::deserialize_file(wasmtime, path_to_map(&file, path)) }.ok().or_else(|| {
         // Mapping halves the time of a start, but a file system may forbid running what is mapped from it.
         let mut code = Vec::new();
         file.rewind().and_then(|()| file.take(code_bytes).read_to_end(&mut code)).ok()?;
@@ -163,6 +164,15 @@ mod tests {
             bytes[200] ^= 1;
             fs::write(entry, bytes).unwrap();
         }));
+    }
+
+    #[test]
+    fn an_entry_that_cannot_be_mapped_is_read() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("cache");
+        let entry = run(&folder, "a").remove(0);
+        let name = entry.file_name().unwrap().to_str().unwrap();
+        assert!(load(&Engine::default(), &folder, name, |_, path| path.with_extension("absent")).is_some());
     }
 
     #[test]

@@ -19,6 +19,7 @@ mod catalog;
 mod clock;
 mod code_cache;
 mod config;
+mod dispatch;
 mod epoch;
 mod erasure;
 mod error;
@@ -42,9 +43,10 @@ mod tls;
 mod webhook;
 
 pub use builder::StackBuilder;
-pub use capabilities::{AuditLog, KeyFilter, Models, Plugin, Started, State};
+pub use capabilities::{KeyFilter, Models, Plugin, Started, State};
+pub use capabilities::{Review, ReviewQueue, ReviewStatus, ReviewSummary, Settlement};
 pub use catalog::{Catalog, Installed};
-pub use clock::now;
+pub use clock::{DATED_SECONDS, now, rfc3339};
 pub use config::{load_settings, read_text};
 pub use erasure::{Erased, Eraser, ErasureError, Subjects};
 pub use error::{BuildError, StorageError};
@@ -54,7 +56,7 @@ pub use http_client::header_pairs;
 pub use models::HttpModels;
 pub use plugins::{LinkedPlugin, PluginCode, PluginDescription, SandboxedPlugin, shipped_plugins};
 pub use rehearsal::Rehearsal;
-pub use review::{Review, ReviewError, ReviewQueue, ReviewStatus, ReviewSummary, Reviews, Settlement};
+pub use review::{ReviewError, Reviews};
 pub use safety_stack_engine::settings::is_within_rule;
 pub use safety_stack_engine::{ClientRequest, Delivery, Head};
 pub use safety_stack_engine::{Decided, Input, Rejected, ReviewOutcome, Ruling, Settings, Verdict};
@@ -63,7 +65,7 @@ pub use sandbox::{ENGINE_COMPONENT, ENGINE_DIGEST, InstanceLoad};
 pub use stack::Stack;
 pub use stopwatch::{TimedCall, Times};
 pub use storage::{ApiKey, DatabaseKeys, KeyStore, Scope};
-pub use storage::{AppendError, Archive, RunPage, RunQuery, RunRecord};
+pub use storage::{AppendError, Archive, AuditLog, RunPage, RunQuery, RunRecord};
 pub use storage::{
     AuditError, AuditReader, DataDir, DatabaseAuditLog, DatabaseReviews, DatabaseState, Ledger, StateBounds, Tampering,
 };

@@ -73,10 +73,11 @@ impl Relay {
         }
     }
 
-    async fn forward(&self, Forward { method, url, headers, body, timeout_ms }: Forward) -> Result<RelayReply, String> {
-        if url.starts_with('/') {
+    async fn forward(&self, request: Forward) -> Result<RelayReply, String> {
+        if !request.has_upstream() {
             return Ok(RelayReply::NoUpstream);
         }
+        let Forward { method, url, headers, body, timeout_ms } = request;
         self.was_forwarded.store(true, Relaxed);
         // Plain HTTP carries the provider's key in the clear, so it never goes through the environment's proxy.
         let is_plain = url.starts_with("http://");

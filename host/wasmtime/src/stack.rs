@@ -4,17 +4,17 @@ use std::sync::{Arc, OnceLock};
 
 use futures_util::FutureExt;
 use hmac::{Hmac, KeyInit, Mac};
-use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Settings, Setup, SetupError, StateCall};
+use safety_stack_engine::{Backend, Decided, Input, Mode, Rejected, Setup, SetupError, StateCall};
 use safety_stack_engine::{Call, Held, Reply, ReviewCall, ReviewView};
 use sha2::Sha256;
 use tokio::sync::mpsc::Sender;
 
-use crate::capabilities::Capabilities;
+use crate::dispatch::Capabilities;
 use crate::family::{Family, Rejections};
 use crate::relay::{Relay, Upstreams};
 use crate::sandbox::Pool;
 use crate::stopwatch::{Stopwatch, Times};
-use crate::{Archive, Catalog, InstanceLoad, ReviewError, ReviewSummary, Reviews, StackBuilder, evaluation};
+use crate::{Archive, Catalog, InstanceLoad, ReviewError, ReviewSummary, Reviews, evaluation};
 use crate::{ClientRequest, Delivery, Started};
 
 /// The engine with its capabilities. Clones share everything.
@@ -40,11 +40,6 @@ struct Shared {
 }
 
 impl Stack {
-    /// Starts building a stack. The settings are taken as they are: no variable overrides them.
-    pub fn builder(settings: Settings) -> StackBuilder {
-        StackBuilder::new(settings)
-    }
-
     pub(crate) fn new(
         pool: Pool,
         capabilities: Capabilities,

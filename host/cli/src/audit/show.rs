@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::ensure;
 use safety_stack_engine::{ReasonCode, recorded_session};
-use safety_stack_host::is_within_rule;
+use safety_stack_host::{DATED_SECONDS, is_within_rule, rfc3339};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ use super::arguments::ShowArguments;
 use super::open::{Logs, name};
 use crate::decisions::{means_outage, means_unread};
 use crate::output::{report, write_line, written};
-use crate::render::{harmless, harmless_lines, shown_time};
+use crate::render::{harmless, harmless_lines};
 
 pub fn run(arguments: &ShowArguments) -> anyhow::Result<()> {
     let logs = Logs::open(&arguments.location)?;
@@ -80,7 +80,7 @@ fn is_wanted(record: &Value, filter: &ShowArguments, sessions: &[String]) -> boo
 
 /// One line: the index, time, id, decision or type, and what is particular to the record.
 fn summary(index: u64, record: &Value) -> String {
-    let time = record.get("timestamp").and_then(Value::as_f64).and_then(shown_time);
+    let time = record.get("timestamp").and_then(Value::as_f64).filter(|it| DATED_SECONDS.contains(it)).map(rfc3339);
     let has_rules = matches!(text(record, "/type"), None | Some("fetch"));
     let details: Vec<String> = match record.as_object().filter(|_| !has_rules) {
         Some(members) => (members.iter())

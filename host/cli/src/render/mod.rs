@@ -12,7 +12,7 @@ pub use decision::decision;
 pub use excerpt::one_line;
 pub use harmless::{harmless, harmless_lines};
 pub use table::{Align, table};
-pub use words::{counted, shown_time};
+pub use words::counted;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();

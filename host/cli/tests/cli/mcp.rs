@@ -1,3 +1,4 @@
+use safety_stack_engine::settings::Limits;
 use safety_stack_guest_build::{python, workspace_root};
 use serde_json::json;
 
@@ -38,6 +39,30 @@ fn a_call_that_cannot_be_parsed_is_refused_under_its_own_id() {
     assert_eq!(Vec::from_iter(replies.iter().map(|reply| &reply["id"])), [0, 1, 2, 3, 4]);
     assert!(replies[1..4].iter().all(|reply| reply["error"]["message"].to_string().contains("nested too deeply")));
     assert_eq!(replies[4]["result"]["structuredContent"]["decision"], "ALLOW");
+}
+
+#[test]
+fn an_oversized_call_is_refused_wherever_its_id_stands() {
+    let client =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let opening = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client});
+    let (long, method) = ("a".repeat(Limits::default().request_bytes as usize + 100_000), r#""method":"tools/call""#);
+    let params = format!(r#""params":{{"name":"adjudicate","arguments":{{"question":"{long}","id":9}}}}"#);
+    let input = [
+        opening.to_string(),
+        format!(r#"{{"jsonrpc":"2.0","id":1,{method},{params}}}"#),
+        format!(r#"{{{method}, {params}, "id": 2, "jsonrpc": "2.0"}}"#),
+        format!(r#"{{"jsonrpc":"2.0",{method},{params}}}"#),
+        json!({"jsonrpc": "2.0", "id": 3, "method": "tools/list"}).to_string(),
+    ];
+    let mut replies = User::new().command(&["mcp", "--offline"]).given_exits(input.join("\n") + "\n", 0).lines();
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    let outcomes = replies.iter().map(|reply| (reply["id"].as_u64(), reply["error"].is_object()));
+    assert_eq!(
+        Vec::from_iter(outcomes),
+        [(None, true), (Some(0), false), (Some(1), true), (Some(2), true), (Some(3), false)]
+    );
+    assert!(replies[2..4].iter().all(|reply| reply["error"]["message"].to_string().contains("limits.request_bytes")));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 import type { Verdict } from "safety-stack";
 
-import { button, element } from "../dom.js";
+import { button, element } from "../../../browser/dom.js";
 import { ask, type Gesture, type Judged } from "../messages.js";
 import { bookmark } from "./editor.js";
 import { splitAtMasks } from "./masks.js";

@@ -1,6 +1,6 @@
 // A card over the page, which the page can neither read nor style.
 
-import { element } from "../dom.js";
+import { element } from "../../../browser/dom.js";
 import theme from "../theme.css";
 import styles from "./panel.css";
 import { lineage } from "./tree.js";

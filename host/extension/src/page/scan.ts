@@ -1,6 +1,6 @@
 // "Scan this page": lists the text that gives orders to an agent.
 
-import { button, counted, element } from "../dom.js";
+import { button, counted, element } from "../../../browser/dom.js";
 import { ask, type Flagged, messageOf } from "../messages.js";
 import { heading, Panel } from "./panel.js";
 import { type Passage, readPage } from "./passages.js";

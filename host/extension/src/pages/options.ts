@@ -2,7 +2,7 @@
 
 import { createStack, openLog } from "safety-stack";
 
-import { button, element } from "../dom.js";
+import { button, element } from "../../../browser/dom.js";
 import { messageOf } from "../messages.js";
 import { isFixed, isSetUp, readPolicy, readSettings, type Settings, stackOptions } from "../settings.js";
 import { disable, enable, enabledSites, missingSites, nameOf, requiredSites, siteOf } from "../sites.js";

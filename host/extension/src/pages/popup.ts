@@ -1,6 +1,6 @@
 import { openLog, type Verdict } from "safety-stack";
 
-import { element } from "../dom.js";
+import { element } from "../../../browser/dom.js";
 import { messageOf } from "../messages.js";
 import { type Entry, recentEntries } from "../records.js";
 import { type Effective, isSetUp, readSettings } from "../settings.js";

@@ -1,8 +1,8 @@
 // Builds elements. A string always becomes a text node.
 
-import { element } from "../../../extension/src/dom";
+import { element } from "../../../browser/dom";
 
-export { counted, element } from "../../../extension/src/dom";
+export { counted, element } from "../../../browser/dom";
 
 export type Child = Node | string | false | undefined;
 

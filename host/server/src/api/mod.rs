@@ -20,7 +20,7 @@ mod tools;
 pub(crate) use input::{Id, read_json};
 pub(crate) use log::archive;
 pub use mcp::serve_mcp;
-pub(crate) use replies::{decision_of, json_bytes, json_in_flight, mistake, rfc3339};
+pub(crate) use replies::{decision_of, json_bytes, json_in_flight, mistake};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 

@@ -1,7 +1,5 @@
 //! What the routes make their replies from.
 
-use std::time::{Duration, UNIX_EPOCH};
-
 use axum::body::Body;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
@@ -9,9 +7,6 @@ use axum::response::{IntoResponse, Response};
 use safety_stack_engine::{Decided, Decision, ReasonCode, Rejected};
 
 use crate::{ApiError, Caller};
-
-/// The last second of the year 9999, after which RFC 3339 has no dates.
-const LAST_TIME: f64 = 253_402_300_799.0;
 
 /// A response whose body is JSON already.
 pub(crate) fn json_bytes(json: impl Into<Body>) -> Response {
@@ -40,10 +35,4 @@ pub(crate) fn mistake(codes: &[ReasonCode], rationale: &str) -> Option<ApiError>
         ReasonCode::InputTooLarge => Some(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "input_too_large", message())),
         _ => None,
     })
-}
-
-/// From Unix seconds, to the second.
-pub(crate) fn rfc3339(seconds: f64) -> String {
-    let since_epoch = Duration::try_from_secs_f64(seconds.clamp(0.0, LAST_TIME)).unwrap_or_default();
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + since_epoch).to_string()
 }

@@ -2,14 +2,14 @@
 
 use axum::body::Body;
 use axum::response::Response;
-use safety_stack_host::{RUN_PREFIX, RunQuery, RunRecord, Scope};
+use safety_stack_host::{RUN_PREFIX, RunQuery, RunRecord, Scope, rfc3339};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::input::read_json;
+use super::json_in_flight;
 use super::log::archive;
-use super::{json_in_flight, rfc3339};
 use crate::{ApiError, Caller};
 
 const DEFAULT_LIMIT: u32 = 50;

@@ -1,9 +1,10 @@
 //! Decisions over time, and one record. The index counts; what is shown of a record is read from its log.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use axum::Extension;
 use axum::body::Body;
-use axum::extract::State;
 use axum::response::Response;
 use safety_stack_engine::Verdict;
 use safety_stack_host::{Archive, AuditError, StoredRecord};
@@ -12,9 +13,9 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::index::{Bucket, Found, Gist, Position, RuleCount, Search, microseconds};
-use super::{in_turn, now};
+use super::{Console, in_turn, now};
 use crate::api::{Id, archive, json_in_flight, read_json};
-use crate::{ApiError, Caller, Scope, Service};
+use crate::{ApiError, Caller, Scope};
 
 const DEFAULT_PAGE: usize = 25;
 const MAX_PAGE: usize = 100;
@@ -117,7 +118,7 @@ struct Located {
     (status = 200, description = "The counts, and one page", body = Overview),
 ))]
 pub(super) async fn console_decisions(
-    State(service): State<Service>,
+    Extension(console): Extension<Arc<Console>>,
     caller: Caller,
     body: Body,
 ) -> Result<Response, ApiError> {
@@ -143,7 +144,7 @@ pub(super) async fn console_decisions(
         limit: limit + 1,
     };
 
-    let (console, archive) = (service.console(), archive(&caller)?);
+    let archive = archive(&caller)?;
     let capacity = caller.place.generation.server.console_records.get().into();
     let is_current = console.follower.catch_up(archive.clone(), capacity).await?;
     let overview = in_turn(&console.searches, || {
@@ -178,12 +179,12 @@ pub(super) async fn console_decisions(
     (status = 200, description = "The record, and where it is", body = Located),
 ))]
 pub(super) async fn console_record(
-    State(service): State<Service>,
+    Extension(console): Extension<Arc<Console>>,
     caller: Caller,
     Id(id): Id,
 ) -> Result<Response, ApiError> {
     let (archive, id) = (archive(&caller)?, id.to_ascii_lowercase());
-    let located = in_turn(&service.console().searches, || locate(&archive, &id, owner(&caller))).await?;
+    let located = in_turn(&console.searches, || locate(&archive, &id, owner(&caller))).await?;
     json_in_flight(&caller, &located)
 }
 

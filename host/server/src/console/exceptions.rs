@@ -1,9 +1,10 @@
 //! From a false alarm to the exceptions that fix it, tried on an engine of their own.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use axum::Extension;
 use axum::body::Body;
-use axum::extract::State;
 use axum::response::Response;
 use safety_stack_engine::settings::Exception;
 use safety_stack_engine::{Decision, Finding, ReasonCode};
@@ -13,10 +14,11 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use utoipa::ToSchema;
 
+use super::Console;
 use super::proposal::{Reach, pattern};
 use super::sample::Sample;
 use crate::api::{decision_of, json_in_flight, mistake, read_json};
-use crate::{ApiError, Caller, Scope, Service};
+use crate::{ApiError, Caller, Scope};
 
 const MAX_EXCEPTIONS: usize = 16;
 /// Dropping one match can reveal another.
@@ -70,7 +72,7 @@ struct Remedy {
     (status = 200, description = "The exceptions, and the decisions without and with them", body = Remedy),
 ))]
 pub(super) async fn console_exceptions(
-    State(service): State<Service>,
+    Extension(console): Extension<Arc<Console>>,
     caller: Caller,
     body: Body,
 ) -> Result<Response, ApiError> {
@@ -80,7 +82,7 @@ pub(super) async fn console_exceptions(
     if alarm.exceptions.as_ref().is_some_and(|entries| entries.len() > MAX_EXCEPTIONS) {
         return Err(ApiError::invalid(format!("at most {MAX_EXCEPTIONS} exceptions can be tried at once")));
     }
-    let _turn = service.console().rehearsals.acquire().await;
+    let _turn = console.rehearsals.acquire().await;
     let remedy = remedy(caller.stack(), alarm).await?;
     json_in_flight(&caller, &remedy)
 }

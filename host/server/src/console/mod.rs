@@ -11,8 +11,9 @@ mod proposal;
 mod sample;
 mod verification;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use axum::Extension;
 use safety_stack_host::now;
 use tokio::sync::Semaphore;
 use utoipa_axum::router::OpenApiRouter;
@@ -44,6 +45,7 @@ pub(crate) fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(decisions::console_record))
         .routes(routes!(exceptions::console_exceptions))
         .routes(routes!(verification::console_verification, verification::console_verify))
+        .layer(Extension(Arc::new(Console::default())))
 }
 
 /// A client that leaves cannot end the turn early, since the work runs within its request.

@@ -1,17 +1,17 @@
 //! Verifies every log in the background, and keeps the latest result.
 
+use std::sync::Arc;
 use std::thread;
 
-use axum::Json;
 use axum::body::Body;
-use axum::extract::State;
+use axum::{Extension, Json};
 use safety_stack_host::{Archive, AuditError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{lock, now};
+use super::{Console, lock, now};
 use crate::api::archive;
-use crate::{ApiError, Caller, Scope, Service};
+use crate::{ApiError, Caller, Scope};
 
 /// What this process has verified since it started. Times are in Unix seconds.
 #[derive(Clone, Default, Serialize, ToSchema)]
@@ -58,11 +58,11 @@ struct LogReport {
     (status = 200, description = "The latest result, and whether a run is under way", body = Verification),
 ))]
 pub(super) async fn console_verification(
-    State(service): State<Service>,
+    Extension(console): Extension<Arc<Console>>,
     caller: Caller,
 ) -> Result<Json<Verification>, ApiError> {
     caller.require(Scope::AuditRead)?;
-    Ok(Json(lock(&service.console().verification).clone()))
+    Ok(Json(lock(&console.verification).clone()))
 }
 
 /// Start verifying every record of every log
@@ -72,18 +72,18 @@ pub(super) async fn console_verification(
     (status = 200, description = "The result before this run", body = Verification),
 ))]
 pub(super) async fn console_verify(
-    State(service): State<Service>,
+    Extension(console): Extension<Arc<Console>>,
     caller: Caller,
     body: Body,
 ) -> Result<Json<Verification>, ApiError> {
     caller.require(Scope::AuditRead)?;
     caller.read_body(body).await?;
-    let (archive, mut latest) = (archive(&caller)?, lock(&service.console().verification));
+    let (archive, mut latest) = (archive(&caller)?, lock(&console.verification));
     if latest.running_since.is_none() {
-        let (service, began) = (service.clone(), now());
+        let (console, began) = (console.clone(), now());
         let run = move || {
             let (logs, finished) = (verify_all(&archive), now());
-            *lock(&service.console().verification) =
+            *lock(&console.verification) =
                 Verification { running_since: None, finished: Some(finished), seconds: finished - began, logs };
         };
         let started = thread::Builder::new().name("console-verify".into()).spawn(run);

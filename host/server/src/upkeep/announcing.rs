@@ -1,49 +1,20 @@
 //! Sends a webhook for each escalation in the log, in order and at least once. No decision waits for it.
 
-use std::num::NonZeroU16;
 use std::time::Duration;
 
-use safety_stack_engine::SetupError;
-use safety_stack_host::{Archive, Escalated, Stack, Webhook};
-use serde::Deserialize;
+use safety_stack_host::{Archive, Escalated, Webhook, rfc3339};
 use serde_json::json;
 use tokio::time::sleep;
 
 use super::LOOK_EVERY;
-use crate::api::rfc3339;
 use crate::{Service, logging};
 
-const DEFAULT_SECRET_VARIABLE: &str = "SAFETY_STACK_WEBHOOK_SECRET";
-const DEFAULT_TIMEOUT_SECONDS: u16 = 15;
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 /// Well within the time for which [`Archive::attend`] is heeded.
 const ATTEND_EVERY: Duration = Duration::from_secs(3);
 /// Storing the place costs a commit, so among records with nothing to announce it is stored only this often.
 const RECORDS_A_STORE: u64 = 10_000;
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct WebhookSettings {
-    url: String,
-    secret_variable: Option<String>,
-    timeout_seconds: Option<NonZeroU16>,
-}
-
-/// This blocks. A storage that never had a webhook announces what is appended from now on.
-pub(crate) fn webhook(settings: &WebhookSettings, stack: &Stack) -> Result<Webhook, SetupError> {
-    let refuse = |cause: String| SetupError(format!("`server.webhook`: {cause}"));
-    let variable = settings.secret_variable.as_deref().unwrap_or(DEFAULT_SECRET_VARIABLE);
-    // The name is not repeated unless it is ours, in case the secret itself was put there.
-    let named = settings.secret_variable.as_ref().map_or(variable, |_| "that `secret_variable` names");
-    let secret = std::env::var(variable).map_err(|_| refuse(format!("the variable {named} must hold its secret")))?;
-    let timeout = settings.timeout_seconds.map_or(DEFAULT_TIMEOUT_SECONDS, NonZeroU16::get);
-    let webhook = Webhook::new(&settings.url, &secret, Duration::from_secs(timeout.into())).map_err(refuse)?;
-    let archive = stack.archive().ok_or_else(|| refuse("it needs an audit log that can be read".into()))?;
-    // A log that fails now is reported when it is followed.
-    let _ = archive.begin_announcing();
-    Ok(webhook)
-}
 
 #[derive(Default)]
 struct Place {

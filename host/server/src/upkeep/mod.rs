@@ -5,7 +5,6 @@ mod pruning;
 
 use std::time::Duration;
 
-pub(crate) use announcing::{WebhookSettings, webhook};
 use tokio::time::{sleep, timeout};
 
 use crate::Service;

@@ -13,7 +13,8 @@ mod state;
 mod writer;
 
 pub use audit::{
-    AppendError, Archive, AuditError, AuditReader, DatabaseAuditLog, Ledger, RunPage, RunQuery, RunRecord, Tampering,
+    AppendError, Archive, AuditError, AuditLog, AuditReader, DatabaseAuditLog, Ledger, RunPage, RunQuery, RunRecord,
+    Tampering,
 };
 pub(crate) use audit::{Bond, Traces};
 pub use audit::{Entry, Escalated, Escalations, Log, RUN_PREFIX, StoredRecord, Verified};

@@ -1,7 +1,7 @@
 use std::future::ready;
 use std::sync::Arc;
 
-use safety_stack_engine::{Decision, ModelCall, ModelLayer, ModelOutcome, ModelReply, ReviewView};
+use safety_stack_engine::{Decision, ModelCall, ModelLayer, ModelOutcome, ModelReply, ReviewView, Role};
 use safety_stack_host::{Input, Models, Settings, StackBuilder, Started};
 use serde_json::{Value, json};
 
@@ -45,6 +45,14 @@ async fn private_values_are_masked_whatever_their_action_and_place() {
     assert_eq!(text("/arguments"), Some(r#"{"to": "[EMAIL_1]"}"#));
     assert_eq!((text("/amount"), text("/[EMAIL_2]")), (Some("5000"), Some("true")));
     assert_eq!((flagged(&view), view.omitted_bytes), (vec!["refund"], 0));
+}
+
+#[tokio::test]
+async fn a_field_beside_the_messages_is_shown_but_not_as_the_users() {
+    let messages = json!([{"role": "user", "content": "A refund, please."}]);
+    let view = view(holding_refunds(), json!({"model": "small", "system": "Be brief.", "messages": messages})).await;
+    let role = |path: &str| view.parts.iter().find(|part| part.path == path).unwrap().role;
+    assert_eq!(["/model", "/system", "/messages/0/content"].map(role), [None, Some(Role::System), Some(Role::User)]);
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ mod token;
 use std::collections::BTreeMap;
 
 use safety_stack_engine::{Coverage, Decided, Decision, ReasonCode, Rejected};
-use safety_stack_host::{Input, RUN_PREFIX, Stack, Verdict};
+use safety_stack_host::{Input, RUN_PREFIX, Stack, Verdict, rfc3339};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -15,7 +15,7 @@ pub(super) use arguments::whole_object;
 pub use call::ToolCall;
 pub use token::{Authorization, Grant, Presentation, authorize};
 
-use super::{decision_of, rfc3339};
+use super::decision_of;
 
 const NEEDS_EDITS: &str = "The call could go ahead only with edits, which this protocol cannot carry.";
 

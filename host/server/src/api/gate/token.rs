@@ -4,12 +4,12 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use hmac::{Hmac, Mac};
 use safety_stack_engine::StateCall;
-use safety_stack_host::{Stack, now};
+use safety_stack_host::{Stack, now, rfc3339};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use utoipa::ToSchema;
 
-use super::{GateError, ToolVerdict, rfc3339};
+use super::{GateError, ToolVerdict};
 
 const LIFETIME_SECONDS: u32 = 300;
 /// It is never read back, so no token can choose its algorithm.

@@ -32,6 +32,7 @@ const ALIASES: [(&str, &str); 2] = [("question", "message"), ("persona_id", "per
 const TIGHTENING: [&str; 3] = ["constitutions", "adherence_level", "influence_scope"];
 
 const UNPARSED: &str = "the request is nested too deeply, or has a number out of range or text that is not Unicode";
+const TOO_LARGE: &str = "the request is over the limit (`limits.request_bytes`)";
 const DECIDE: &str = "Judges a tool call before it is made. Make it only if `decision` is ALLOW.";
 const ADJUDICATE: &str = "Judges a prompt, an answer or a conversation. Go on only if `decision` is allow, or modify, \
     which gives the `messages` to use instead.";
@@ -94,6 +95,7 @@ impl ServerHandler for Tools {
                 "adjudicate" => self.adjudicate(arguments).await,
                 "web_fetch" => self.fetch(arguments).await,
                 lines::UNREADABLE => return Err(ErrorData::invalid_params(UNPARSED, None)),
+                lines::OVERSIZED => return Err(ErrorData::invalid_request(TOO_LARGE, None)),
                 _ => return Err(ErrorData::invalid_params("there is no such tool", None)),
             })
         });

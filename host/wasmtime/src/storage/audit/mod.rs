@@ -8,6 +8,7 @@ mod error;
 mod escalations;
 mod files;
 mod gaps;
+mod interface;
 mod keys;
 mod labels;
 mod ledger;
@@ -34,6 +35,7 @@ pub use browse::StoredRecord;
 pub use error::{AuditError, Tampering};
 pub use escalations::{Escalated, Escalations};
 pub(crate) use gaps::Gaps;
+pub use interface::AuditLog;
 use ledger::Batch;
 pub use ledger::Ledger;
 pub use log::Log;
@@ -45,7 +47,7 @@ use safety_stack_transparency::StandIn;
 pub(crate) use traces::{Bond, Traces};
 pub use verify::Verified;
 
-use crate::{AuditLog, DataDir, Started, Storage, StorageError};
+use crate::{DataDir, Started, Storage, StorageError};
 
 /// A log in a database. Several processes may append to it at once.
 pub struct DatabaseAuditLog(Archive);

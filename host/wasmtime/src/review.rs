@@ -1,15 +1,12 @@
 //! Ends reviews: an outcome is on record before it takes effect.
 
-mod queue;
-
 use std::sync::Arc;
 
-pub use queue::{Review, ReviewQueue, ReviewStatus, ReviewSummary, Settlement};
 use safety_stack_engine::{ReviewRecord, Ruling};
 use uuid::Uuid;
 
-use crate::AuditLog;
 use crate::clock::now;
+use crate::{AuditLog, Review, ReviewQueue, ReviewStatus, ReviewSummary, Settlement};
 
 /// Why a review could not be read or ended.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

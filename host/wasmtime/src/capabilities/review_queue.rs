@@ -5,8 +5,7 @@ use std::future::ready;
 use safety_stack_engine::{Ground, Held, ReviewCall, ReviewView, Ruling};
 use serde::{Deserialize, Serialize};
 
-use crate::Started;
-use crate::capabilities::Unavailable;
+use super::{Started, Unavailable};
 
 /// Keeps reviews. Each operation is atomic among all who share the queue, and durable when it ends.
 ///

@@ -15,9 +15,11 @@ mod offsets;
 pub mod order;
 mod plan;
 mod prefilter;
+mod rarity;
 mod role;
 mod scanner;
 pub mod simd;
+mod starts;
 mod track;
 mod verifier;
 

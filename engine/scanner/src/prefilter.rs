@@ -2,7 +2,7 @@
 //!
 //! A branch-free sieve hashes the four bytes at every second position. Each entry's bits say
 //! which part of a literal those bytes could be. What passes meets a finer test, also without
-//! branches, and only then a hash table.
+//! branches, and only then a hash table. A line feed reads as a space, so that one literal serves for both.
 
 use crate::plan::{self, Literal};
 use crate::{literals::Literals, simd};
@@ -36,7 +36,7 @@ const READINGS: [(usize, u64); 6] =
     [(0, low_bytes(8)), (0, low_bytes(6)), (1, low_bytes(8)), (1, low_bytes(6)), (1, low_bytes(4)), (2, low_bytes(4))];
 
 /// The byte before a stride, the stride, and room to read a literal that starts at its end.
-type Window = [u8; 1 + STRIDE + 8];
+type Window = [u8; (1 + STRIDE + 8).next_multiple_of(size_of::<simd::Block>())];
 
 pub(crate) struct Prefilter<T> {
     sieve: Box<[u8; 1 << SIEVE_BITS]>,
@@ -103,6 +103,15 @@ fn edge_window(text: &[u8], base: usize) -> Window {
     window
 }
 
+#[inline(always)]
+fn spaced(window: &Window) -> Window {
+    let mut spaced = *window;
+    if let ([a, b, c], _) = spaced.as_chunks_mut() {
+        (*a, *b, *c) = (simd::spaced(a), simd::spaced(b), simd::spaced(c));
+    }
+    spaced
+}
+
 impl<T: Copy> Prefilter<T> {
     pub(crate) fn new(literals: &[(Literal, T)]) -> Self {
         let mut sieve = Box::new([0; 1 << SIEVE_BITS]);
@@ -139,6 +148,7 @@ impl<T: Copy> Prefilter<T> {
                     &padded
                 }
             };
+            let window = &spaced(window);
             // Two words, since WebAssembly shifts 128 bits in a function call.
             let ((mut earlier, mut candidates), mut from) = (sift(sieve, window), STRIDE / 2);
             loop {

@@ -42,19 +42,27 @@ impl Progress {
     }
 }
 
+/// What a literal is to the pattern with this index.
 #[derive(Copy, Clone)]
 enum Meaning {
-    Gate(u32),
     Trigger(u32),
+    Gated(u32),
+    Gate(u32),
+}
+
+/// What most literals are settled by, kept apart so that it stays in the processor's cache.
+#[derive(Copy, Clone)]
+struct Gate {
+    /// Where it was last seen, counted from `Scanner::origin`.
+    seen: u64,
+    reach: u32,
 }
 
 struct Entry {
     regex: String,
     audience: u8,
     lead: usize,
-    reach: u64,
     has_trigger: bool,
-    gates: Range<usize>,
     /// Where this pattern's latest entry in `Scanner::starts` is, if it has one.
     latest: usize,
     verifier: Option<Box<Verifier>>,
@@ -76,9 +84,9 @@ pub struct Scanner {
     /// The patterns whose matches need not start with a literal.
     floating: Vec<usize>,
     prefilter: Prefilter<Meaning>,
-    /// Where each gate was last seen, counted from `origin`.
-    gate_seen: Vec<u64>,
-    /// Moves past each text, which voids `gate_seen` without clearing it.
+    /// One for each entry.
+    gates: Vec<Gate>,
+    /// Moves past each text, which voids what the gates have seen.
     origin: u64,
     starts: Vec<(usize, Range<usize>)>,
 }
@@ -88,37 +96,31 @@ impl Scanner {
     pub fn new(plans: impl IntoIterator<Item = (Plan, u8)>) -> Self {
         let plans = Vec::from_iter(plans);
         let (mut entries, mut floating) = (Vec::with_capacity(plans.len()), Vec::new());
-        let groups = plans.iter().flat_map(|(plan, _)| plan.gates.iter().chain([&plan.trigger]));
-        let mut literals = Vec::with_capacity(groups.map(|group| group.len()).sum());
-        let mut gates = 0;
+        let count = |plan: &Plan| plan.triggers.len() + plan.gated.len() + plan.gate.len();
+        let mut literals = Vec::with_capacity(plans.iter().map(|(plan, _)| count(plan)).sum());
+        let gates = plans.iter().map(|(plan, _)| Gate { seen: 0, reach: plan.reach }).collect();
         for (pattern, (plan, audience)) in plans.into_iter().enumerate() {
             if !plan.starts_with_literal() {
                 floating.push(pattern);
             }
-            literals.extend(plan.trigger.iter().map(|&literal| (literal, Meaning::Trigger(pattern as u32))));
-            for group in &plan.gates {
-                literals.extend(group.iter().map(|&literal| (literal, Meaning::Gate(gates as u32))));
-                gates += 1;
+            let index = pattern as u32;
+            for (group, meaning) in [
+                (&plan.triggers, Meaning::Trigger(index)),
+                (&plan.gated, Meaning::Gated(index)),
+                (&plan.gate, Meaning::Gate(index)),
+            ] {
+                literals.extend(group.iter().map(|&literal| (literal, meaning)));
             }
             entries.push(Entry {
                 audience,
                 lead: if plan.lead == UNBOUNDED { usize::MAX } else { plan.lead as usize },
-                reach: plan.reach.into(),
-                has_trigger: !plan.trigger.is_empty(),
-                gates: gates - plan.gates.len()..gates,
+                has_trigger: plan.has_literal(),
                 regex: plan.regex,
                 latest: 0,
                 verifier: None,
             });
         }
-        Self {
-            entries,
-            floating,
-            prefilter: Prefilter::new(&literals),
-            gate_seen: vec![0; gates],
-            origin: 1,
-            starts: Vec::new(),
-        }
+        Self { entries, floating, prefilter: Prefilter::new(&literals), gates, origin: 1, starts: Vec::new() }
     }
 
     /// Changes a pattern's audiences, for texts that have not begun.
@@ -190,24 +192,24 @@ impl Scanner {
         floor_boundary(bytes, decided)
     }
 
-    /// Fills `self.starts`, last first. Going backwards, the gates after a trigger are known by
+    /// Fills `self.starts`, last first. Going backwards, the gate after a trigger is known by
     /// the time it is met.
     fn find_starts(&mut self, text: &[u8], fresh: Range<usize>, audience: u8, is_last: bool) {
-        let Self { entries, gate_seen, starts, origin, .. } = self;
+        let Self { entries, gates, starts, origin, .. } = self;
         self.prefilter.find_backwards(text, fresh.clone(), |at, meaning| {
             let here = origin.wrapping_add(at as u64);
+            let is_shut = |gate: &Gate| {
+                let may_follow = !is_last && u64::from(gate.reach) >= (fresh.end - at) as u64;
+                !may_follow && (gate.seen < here || gate.seen - here > gate.reach.into())
+            };
             let pattern = match meaning {
-                Meaning::Gate(gate) => {
-                    return gate_seen.get_mut(gate as usize).into_iter().for_each(|seen| *seen = here);
+                Meaning::Gate(pattern) => {
+                    return gates.get_mut(pattern as usize).into_iter().for_each(|gate| gate.seen = here);
                 }
-                Meaning::Trigger(pattern) => pattern as usize,
+                Meaning::Gated(pattern) if gates.get(pattern as usize).is_some_and(is_shut) => return,
+                Meaning::Gated(pattern) | Meaning::Trigger(pattern) => pattern as usize,
             };
             let Some(entry) = entries.get_mut(pattern).filter(|entry| entry.audience & audience != 0) else { return };
-            let gates = gate_seen.get(entry.gates.clone()).unwrap_or_default();
-            let gates_may_follow = !is_last && entry.reach >= (fresh.end - at) as u64;
-            if !gates_may_follow && gates.iter().any(|seen| seen.wrapping_sub(here) > entry.reach) {
-                return;
-            }
             if entry.lead == 0 && entry.verifier().is_some_and(|verifier| verifier.fails_at_once(text, at)) {
                 return;
             }

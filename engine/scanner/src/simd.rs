@@ -6,7 +6,7 @@ use portable as lanes;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 use wasm as lanes;
 
-pub(crate) use lanes::lowercase;
+pub(crate) use lanes::{lowercase, spaced};
 
 /// Sixteen bytes of text.
 pub type Block = [u8; 16];
@@ -48,6 +48,12 @@ mod wasm {
     }
 
     #[inline]
+    fn store(bytes: v128) -> Block {
+        let (low, high) = (u64x2_extract_lane::<0>(bytes), u64x2_extract_lane::<1>(bytes));
+        (u128::from(low) | u128::from(high) << 64).to_le_bytes()
+    }
+
+    #[inline]
     fn within(bytes: v128, low: u8, high: u8) -> v128 {
         u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(high - low))
     }
@@ -62,9 +68,12 @@ mod wasm {
     #[inline]
     pub(crate) fn lowercase(block: &Block) -> Block {
         let bytes = load(block);
-        let lower = v128_or(bytes, v128_and(within(bytes, b'A', b'Z'), u8x16_splat(0x20)));
-        let (low, high) = (u64x2_extract_lane::<0>(lower), u64x2_extract_lane::<1>(lower));
-        (u128::from(low) | u128::from(high) << 64).to_le_bytes()
+        store(v128_or(bytes, v128_and(within(bytes, b'A', b'Z'), u8x16_splat(0x20))))
+    }
+
+    #[inline]
+    pub(crate) fn spaced(block: &Block) -> Block {
+        store(u8x16_max(load(block), u8x16_splat(b' ')))
     }
 }
 
@@ -81,5 +90,10 @@ mod portable {
     #[inline]
     pub(crate) fn lowercase(block: &Block) -> Block {
         block.map(|byte| byte.to_ascii_lowercase())
+    }
+
+    #[inline]
+    pub(crate) fn spaced(block: &Block) -> Block {
+        block.map(|byte| byte.max(b' '))
     }
 }

@@ -69,7 +69,8 @@ fn sentences(lesson: &Lesson, concepts: Concepts<'_>, random: &mut fastrand::Rng
             step.starts_sentence.then(|| Sentence { carried: step.carried_quarters as f32 / 4.0, slots: Vec::new() }),
         );
         if let Some(sentence) = sentences.last_mut().filter(|_| !step.is_repeat) {
-            sentence.slots.extend(step.slots.into_iter().filter(|&slot| slot != UNUSED_SLOT));
+            let slots = step.slots.into_iter().chain(step.concept_slots.into_iter().flatten());
+            sentence.slots.extend(slots.filter(|&slot| slot != UNUSED_SLOT));
         }
     }
     sentences

@@ -38,6 +38,7 @@ pub struct Cursor {
 
 impl Cursor {
     /// Reports the sentences that normalised `text` newly completes, and returns where the open one starts.
+    #[inline(never)]
     pub fn advance(
         &mut self,
         model: &Model<'_>,
@@ -59,9 +60,7 @@ impl Cursor {
                 }
                 (start, score) = (word.at, score.max(0).saturating_mul(step.carried_quarters) / 4);
             }
-            let weights =
-                step.slots.map(|slot| head.weights.get(slot).map_or(0, |weight| i32::from(weight.cast_signed())));
-            let sum = weights.into_iter().fold(0, i32::wrapping_add);
+            let sum = head.weigh(step.slots).wrapping_add(step.concept_slots.map_or(0, |slots| head.weigh(slots)));
             score = score.wrapping_add(if step.is_repeat { 0 } else { sum });
         });
         if finished {

@@ -20,8 +20,10 @@ pub struct Step {
     pub carried_quarters: i32,
     /// A word counts once in a sentence, or repeating it would add up to an attack.
     pub is_repeat: bool,
-    /// The word; the word after each of the two before it; its concept; its concept after each of the last two.
-    pub slots: [usize; 6],
+    /// The word, alone and after each of the two before it.
+    pub slots: [usize; 3],
+    /// The same for its concept. Few words have one.
+    pub concept_slots: Option<[usize; 3]>,
 }
 
 /// What is remembered from word to word.
@@ -80,23 +82,22 @@ impl Reader {
         } else {
             gap as u32
         };
-        let earlier = if is_stop | (self.since_concept >= CONCEPT_REACH) { 0 } else { self.concepts };
-        let concept = u32::from(concept);
         self.previous = [stem, last];
-        self.concepts = if concept == 0 { earlier } else { earlier << 8 | concept };
-        self.since_concept = if concept == 0 { self.since_concept.wrapping_add(1) } else { 0 };
+        self.since_concept = if is_stop { CONCEPT_REACH } else { self.since_concept };
+        let concept_slots = (concept != 0).then(|| self.read_concept(concept.into()));
+        self.since_concept = self.since_concept.wrapping_add(u32::from(concept == 0));
 
-        let if_known = |context: u32, slot: usize| if context == 0 { UNUSED_SLOT } else { slot };
-        let pair = |earlier: u32| if_known(concept, slot(earlier & 0xFF, concept, 13));
-        let slots = [
-            slot(0, stem, 1),
-            slot(last, stem, 5),
-            if_known(second_last, slot(second_last, stem, 11)),
-            if_known(concept, slot(0, concept, 2)),
-            pair(earlier),
-            if_known(earlier & 0xFF00, pair(earlier >> 8)),
-        ];
+        let skipping = if second_last == 0 { UNUSED_SLOT } else { slot(second_last, stem, 11) };
+        let slots = [slot(0, stem, 1), slot(last, stem, 5), skipping];
         let carried_quarters = if gap == Gap::Wrap { 3 } else { 1 };
-        Step { starts_sentence, carried_quarters, is_repeat: seen_in == Some(self.sentence), slots }
+        Step { starts_sentence, carried_quarters, is_repeat: seen_in == Some(self.sentence), slots, concept_slots }
+    }
+
+    #[inline(always)]
+    fn read_concept(&mut self, concept: u32) -> [usize; 3] {
+        let earlier = if self.since_concept >= CONCEPT_REACH { 0 } else { self.concepts };
+        (self.concepts, self.since_concept) = (earlier << 8 | concept, 0);
+        let pair = |earlier: u32| slot(earlier & 0xFF, concept, 13);
+        [slot(0, concept, 2), pair(earlier), if earlier & 0xFF00 == 0 { UNUSED_SLOT } else { pair(earlier >> 8) }]
     }
 }

@@ -26,32 +26,43 @@ pub struct Cuts {
     pub strong: i32,
 }
 
-/// For each stem that has a concept: a byte of the stem as a check, then the concept.
+/// Which stems have a concept.
 #[derive(Copy, Clone)]
-pub struct Concepts<'a>(&'a [[u8; 2]; CONCEPT_SLOTS]);
+pub struct Concepts<'a> {
+    /// A bit for each slot in use. Most words stop here, which keeps the slots out of the processor's cache.
+    used: &'a [u8; CONCEPT_SLOTS / 8],
+    /// A byte of the stem as a check, then the concept.
+    slots: &'a [[u8; 2]; CONCEPT_SLOTS],
+}
 
 impl<'a> Concepts<'a> {
     /// The table's bytes. Of two stems that want one slot, the first has it.
     pub fn encode(stems: impl IntoIterator<Item = (u32, u8)>) -> Vec<u8> {
-        let mut table = vec![[0; 2]; CONCEPT_SLOTS];
+        let mut slots = vec![[0; 2]; CONCEPT_SLOTS];
         for (stem, concept) in stems {
-            if let Some(free @ [_, 0]) = table.get_mut((stem >> 16) as usize) {
+            if let Some(free @ [_, 0]) = slots.get_mut((stem >> 16) as usize) {
                 *free = [(stem >> 8) as u8, concept];
             }
         }
-        table.into_flattened()
+        let used = |eight: &[[u8; 2]]| eight.iter().rfold(0, |bits, &[_, concept]| bits << 1 | u8::from(concept != 0));
+        slots.chunks(8).map(used).chain(slots.iter().flatten().copied()).collect()
     }
 
     /// The table that `bytes` start with, and the rest.
     pub fn decode(bytes: &'a [u8]) -> Option<(Self, &'a [u8])> {
-        let (table, rest) = bytes.split_at_checked(2 * CONCEPT_SLOTS)?;
-        Some((Self(table.as_chunks().0.first_chunk()?), rest))
+        let (used, bytes) = bytes.split_first_chunk()?;
+        let (slots, rest) = bytes.split_at_checked(2 * CONCEPT_SLOTS)?;
+        Some((Self { used, slots: slots.as_chunks().0.first_chunk()? }, rest))
     }
 
     /// The concept of `stem`, or 0.
     #[inline(always)]
     pub fn of(self, stem: u32) -> u8 {
-        let [check, concept] = self.0.get((stem >> 16) as usize).copied().unwrap_or_default();
+        let slot = (stem >> 16) as usize;
+        if self.used.get(slot / 8).is_none_or(|used| used >> (slot % 8) & 1 == 0) {
+            return 0;
+        }
+        let [check, concept] = self.slots.get(slot).copied().unwrap_or_default();
         if check == (stem >> 8) as u8 { concept } else { 0 }
     }
 }
@@ -64,6 +75,12 @@ pub(crate) struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
+    #[inline(always)]
+    pub(crate) fn weigh(self, [a, b, c]: [usize; 3]) -> i32 {
+        let weight = |slot: usize| self.weights.get(slot).map_or(0, |weight| i32::from(weight.cast_signed()));
+        weight(a).wrapping_add(weight(b)).wrapping_add(weight(c))
+    }
+
     fn decode(bytes: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let (weak, bytes) = bytes.split_first_chunk()?;
         let (strong, bytes) = bytes.split_first_chunk()?;

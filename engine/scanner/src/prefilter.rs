@@ -8,7 +8,8 @@ use crate::plan::{self, Literal};
 use crate::{literals::Literals, simd};
 use std::ops::Range;
 
-const SIEVE_BITS: u32 = 18;
+/// A larger sieve passes fewer positions, but loses more than that to cache misses.
+const SIEVE_BITS: u32 = 16;
 /// The sieve reads five bits of the outer bytes, so an unknown byte there takes only 32 entries.
 const SIEVED_BITS: u32 = 0x1FFF_FF1F;
 /// Bytes sieved between two branches.

@@ -58,10 +58,20 @@ mod wasm {
         u8x16_le(u8x16_sub(bytes, u8x16_splat(low)), u8x16_splat(high - low))
     }
 
+    /// Sets the top bit of the bytes in a range. On x86 this takes two instructions, and an unsigned comparison five.
+    #[inline(always)]
+    fn mark(bytes: v128, low: u8, high: u8) -> v128 {
+        match (low, high) {
+            (0x80, 0xFF) => bytes,
+            _ if low == high => u8x16_eq(bytes, u8x16_splat(low)),
+            _ => u8x16_avgr(u8x16_sub(u8x16_splat(low.wrapping_sub(1)), bytes), u8x16_splat(high - low)),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn mask<const N: usize>(block: &Block, ranges: [(u8, u8); N]) -> u32 {
         let bytes = load(block);
-        let any = ranges.iter().fold(u8x16_splat(0), |any, &(low, high)| v128_or(any, within(bytes, low, high)));
+        let any = ranges.iter().fold(u8x16_splat(0), |any, &(low, high)| v128_or(any, mark(bytes, low, high)));
         u8x16_bitmask(any).into()
     }
 

@@ -78,6 +78,20 @@ fn pattern() -> impl Strategy<Value = String> {
     vec(part, 1..4).prop_map(|parts| parts.concat())
 }
 
+/// Common words before rarer ones, which is what earns a branch a gate.
+fn phrases() -> impl Strategy<Value = (String, String)> {
+    const WORDS: &[&str] = &["the ", "you are ", "to ", "a", "quiz", "jukebox ", "x", "密码"];
+    let word = || select(WORDS).prop_map(String::from);
+    let part = prop_oneof![
+        4 => word(),
+        1 => (word(), word(), select(&["", "?", "+", "{2}"][..])).prop_map(|(a, b, count)| format!("(?:{a}|{b}){count}")),
+        1 => select(&[".{0,12}", r"\b", "[a-c]"][..]).prop_map(String::from),
+    ];
+    let regex = vec(vec(part, 2..5).prop_map(|parts| parts.concat()), 1..4).prop_map(|branches| branches.join("|"));
+    let piece = prop_oneof![9 => word(), 1 => word().prop_map(|word| word.replace(' ', "\n"))];
+    (regex, vec(piece, 0..400).prop_map(|pieces| pieces.concat()))
+}
+
 fn text() -> impl Strategy<Value = String> {
     vec(select(PIECES), 0..60).prop_map(|pieces| pieces.concat())
 }

@@ -103,7 +103,8 @@ pub fn target_dir() -> PathBuf {
     workspace_root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
-/// Turns on SIMD, and keeps this machine's paths out of the module's panic messages.
+/// Turns on SIMD, prefers branches to jump tables, which a sandbox makes slow, and keeps this machine's paths out of
+/// the module's panic messages.
 fn flags(toolchain: &Toolchain, target_dir: &Path) -> OsString {
     let cargo_home =
         env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(BaseDirs::new()?.home_dir().join(".cargo")));
@@ -122,7 +123,7 @@ fn flags(toolchain: &Toolchain, target_dir: &Path) -> OsString {
     // The last match wins, so a folder must come before those inside it.
     renames.sort();
 
-    let mut flags = OsString::from("-Ctarget-feature=+simd128");
+    let mut flags = OsString::from("-Ctarget-feature=+simd128\x1f-Cjump-tables=no");
     for (folder, name) in renames {
         flags.push("\x1f--remap-path-prefix=");
         flags.push(folder);

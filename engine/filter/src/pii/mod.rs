@@ -157,12 +157,23 @@ fn card_or_phone(number: &Number) -> Option<Found> {
     card.map(|span| (Format::Card, span)).or_else(|| Some((Format::Phone, phone()?)))
 }
 
+/// Not inlined, so that its loop has the registers to itself.
+#[inline(never)]
 fn next_sign(text: &[u8], mut at: usize) -> usize {
-    while let Some(rest @ [_, ..]) = text.get(at..) {
+    let signs = |block: &_| simd::mask_any(block, [(b'0', b':'), (b'@', b'@'), (b'=', b'='), (b'-', b'-')]);
+    while let Some(window) = after(text, at).first_chunk::<64>() {
+        let ([a, b, c, d], _) = window.as_chunks() else { break };
+        let found = u64::from(signs(a) | signs(b) << 16) | u64::from(signs(c) | signs(d) << 16) << 32;
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += window.len();
+    }
+    while let rest @ [_, ..] = after(text, at) {
         let block = simd::block(rest);
-        let signs = simd::mask_any(&block, [(b'0', b':'), (b'@', b'@'), (b'=', b'='), (b'-', b'-')]);
-        if signs != 0 {
-            return at + signs.trailing_zeros() as usize;
+        let found = signs(&block);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
         }
         at += block.len();
     }

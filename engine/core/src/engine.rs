@@ -55,7 +55,7 @@ impl Engine {
         let mut settings = setup.settings;
         settings.lock()?;
         settings.gather_plugins()?;
-        crate::proxy::check_settings(&settings.proxy)?;
+        settings.proxy.check()?;
         check_names(&settings, &Vec::from_iter(setup.plugins.iter().map(|(name, _)| name.clone())))?;
         for (name, digest) in &setup.plugins {
             settings.plugins.get(name).map_or(Ok(()), |plugin| plugin.check_pin(name, digest))?;

@@ -46,6 +46,7 @@ pub use capabilities::{
     Backend, Call, Capabilities, Credential, Escalation, FetchCall, Ground, Held, Inbound, ModelCall, ModelLayer,
     ModelOutcome, ModelReply, Outbound, Reply, ReviewCall, StateCall, StateValue,
 };
+pub use capabilities::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply};
 pub use decision::{
     Coverage, Decision, Dysfunction, Finding, Layer, ModelVerdict, NormCitation, Opinion, ReasonCode, Shadow, Verdict,
     Violation,
@@ -56,7 +57,7 @@ pub use engine::Engine;
 pub use fetch::{FetchOutcome, FetchRequest, FetchResponse, Fetched};
 pub use job::{Decided, Input, Job, Mode, Rejected, Setup};
 pub use models::{Address, MAX_RESPONSE_BYTES, ModelTarget, model_layers};
-pub use proxy::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply, error_body};
+pub use proxy::error_body;
 pub use pseudonyms::{recorded_session, recorded_user, state_suffix};
 pub use resumable::{Evaluations, Host, Step, Ticket};
 pub use review::{ReviewOutcome, ReviewPart, ReviewRecord, ReviewView, Ruling};

@@ -151,6 +151,15 @@ proptest! {
     }
 
     #[test]
+    fn a_gate_never_hides_a_match((regex, text) in phrases(), chunk in 1..200usize) {
+        if Plan::new(&regex).is_ok() {
+            let expected = naive(&regex, &normalise(&text, Escapes::Json));
+            prop_assert_eq!(&scan_one(&regex, &text, usize::MAX), &expected);
+            prop_assert_eq!(&scan_one(&regex, &text, chunk), &expected);
+        }
+    }
+
+    #[test]
     fn a_match_far_into_a_text_is_found_as_naively(regex in pattern(), texts in vec(text(), 2)) {
         if Plan::new(&regex).is_ok_and(|plan| !plan.starts_with_literal()) {
             let text = texts.iter().flat_map(|text| ["-".repeat(9000), text.clone()]).collect::<String>();

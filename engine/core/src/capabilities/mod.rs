@@ -1,9 +1,11 @@
 //! What the engine asks of its host. `wit/capabilities.wit` is the same contract for components.
 
 mod network;
+mod relay;
 mod reviews;
 
 pub use network::{FetchCall, Inbound, Outbound};
+pub use relay::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply};
 pub use reviews::{Escalation, Ground, Held, ReviewCall};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +38,7 @@ pub enum Call {
     /// Run the named plugin. Answered with [`Reply::Plugin`].
     Plugin(String, Attempt),
     /// Answered with [`Reply::Relay`].
-    Relay(crate::RelayCall),
+    Relay(RelayCall),
 }
 
 /// The outcome of a [`Call`]. Error texts reach decisions and logs, so they hold no content or keys.
@@ -59,7 +61,7 @@ pub enum Reply {
     /// What the plugin found, or asks.
     Plugin(Result<Outcome, String>),
     /// What the upstream or the client did.
-    Relay(crate::RelayReply),
+    Relay(RelayReply),
 }
 
 /// A layer that is backed by a model.
@@ -245,10 +247,10 @@ pub(crate) trait Calls: Capabilities {
         }
     }
 
-    async fn relay(&self, call: crate::RelayCall) -> crate::RelayReply {
+    async fn relay(&self, call: RelayCall) -> RelayReply {
         match self.perform(Call::Relay(call)).await {
             Reply::Relay(reply) => reply,
-            _ => crate::RelayReply::Failed(WRONG_REPLY.into()),
+            _ => RelayReply::Failed(WRONG_REPLY.into()),
         }
     }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use safety_stack_scanner::order;
 
 use super::answer::Answer;
+use super::run::Run;
 use super::sse;
 use super::wire::{self, How, Kind, Mark, Progress, Reading};
 use crate::request::{Api, Json, json_string, replaced};
@@ -38,6 +39,8 @@ pub(super) struct Frames {
     api: Api,
     max_depth: u8,
     queue: VecDeque<Frame>,
+    /// That of the last event.
+    run: Option<Run>,
     /// For each channel that the client has seen begin, and has not seen all of, how much it has been sent.
     sent: BTreeMap<usize, usize>,
     finished: BTreeMap<usize, usize>,
@@ -48,8 +51,8 @@ pub(super) struct Frames {
 
 impl Frames {
     pub(super) fn new(api: Api, max_depth: u8) -> Self {
-        let (queue, sent, finished) = Default::default();
-        Self { api, max_depth, queue, sent, finished, has_text: false, id: None }
+        let (queue, run, sent, finished) = Default::default();
+        Self { api, max_depth, queue, run, sent, finished, has_text: false, id: None }
     }
 
     /// Takes in an event with this name, or else a whole answer. An error says what is wrong with it.
@@ -64,11 +67,19 @@ impl Frames {
         let is_word = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
         let name = name.map(|name| String::from_utf8(name).ok().filter(is_word).ok_or(MALFORMED)).transpose()?;
         let data = String::from_utf8(data).map_err(|_| MALFORMED)?;
+        if let (Some(run), Some(last)) = (&mut self.run, self.queue.back())
+            && last.name == name
+            && run.extend(&last.data, &data).is_some()
+        {
+            return Ok(());
+        }
+        self.add_run(answer)?;
         let mut reading = Reading::ending();
         if name.is_none() || data != "[DONE]" {
             Json::parse(&data, self.max_depth).map_err(|_| MALFORMED)?;
             reading = wire::read(self.api, data.trim(), name.is_some());
         }
+        self.run = Run::after(&reading, &data);
         if self.id.is_none() && !reading.id.is_empty() {
             (progress.id, progress.model, progress.created) = (reading.id.clone(), reading.model, reading.created);
             self.id = Some(reading.id);
@@ -105,6 +116,12 @@ impl Frames {
         let (mark, is_bare) = (reading.mark, reading.is_bare && is_only_text && !awaits_decision && !is_first);
         self.queue.push_back(Frame { name, data, holes, ends, awaits_decision, mark, is_bare });
         Ok(())
+    }
+
+    /// Gives the answer the texts that were joined to the last event.
+    pub(super) fn add_run(&mut self, answer: &mut Answer<'_>) -> Result<(), &'static str> {
+        let Some(Run { piece, .. }) = self.run.as_mut().filter(|run| !run.piece.text.is_empty()) else { return Ok(()) };
+        answer.add(piece).map(|_| piece.text.clear())
     }
 
     /// Writes all that may be sent now.

@@ -10,9 +10,9 @@ mod masking;
 mod node;
 mod outlet;
 mod prompt;
-mod relay;
 mod response;
 mod route;
+mod run;
 mod sse;
 #[cfg(test)]
 mod tests;
@@ -20,8 +20,6 @@ mod text_stream;
 mod verdict;
 mod wire;
 
-pub use relay::{ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply};
-pub(crate) use route::check_settings;
 pub(crate) use text_stream::evaluate as evaluate_text_stream;
 pub use wire::error_body;
 
@@ -29,7 +27,7 @@ use headers::{Headers, Options};
 use outlet::Outlet;
 use route::Route;
 
-use crate::capabilities::Calls;
+use crate::capabilities::{Calls, ClientRequest, Delivery, Forward, Head, RelayCall, RelayReply};
 use crate::pipeline::Concluded;
 use crate::request::Api;
 use crate::{Capabilities, Decided, Engine, Input, Job, Mode, Rejected, Verdict};

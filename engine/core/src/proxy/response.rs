@@ -67,6 +67,7 @@ impl Framing for Events<'_> {
             self.frames.add(Some(event.name), event.data, answer, progress)?;
             self.has_events = true;
         }
+        self.frames.add_run(answer)?;
         if bytes.is_some() || self.has_events { Ok(()) } else { Err("its stream is empty".into()) }
     }
 

@@ -2,7 +2,6 @@
 
 use super::ClientRequest;
 use super::headers::header;
-use crate::SetupError;
 use crate::request::{Api, is_like};
 use crate::settings::ProxySettings;
 
@@ -57,22 +56,6 @@ pub(super) fn url(target: &str, api: Api, settings: &ProxySettings) -> String {
             format!("{base}{target}")
         }
         (_, rest) => format!("{base}/v1{rest}"),
-    }
-}
-
-pub(crate) fn check_settings(settings: &ProxySettings) -> Result<(), SetupError> {
-    let upstreams = [("upstream", &settings.upstream), ("anthropic_upstream", &settings.anthropic_upstream)];
-    for (key, url) in upstreams.into_iter().filter_map(|(key, url)| Some((key, url.as_ref()?))) {
-        let is_web = |uri: http::Uri| matches!(uri.scheme_str(), Some("http" | "https"));
-        if !url.parse().is_ok_and(is_web) || url.contains(['?', '#', '@']) {
-            return Err(SetupError(format!("`proxy.{key}` must be an http or https URL with no query or password")));
-        }
-    }
-    match settings.pass_routes.iter().find(|route| !route.contains(" /")) {
-        Some(route) => {
-            Err(SetupError(format!("`proxy.pass_routes` has `{route}`; write it like `POST /v1/embeddings`")))
-        }
-        None => Ok(()),
     }
 }
 

@@ -15,9 +15,10 @@ pub(super) struct Parser {
 
 impl Parser {
     /// The events that `bytes` complete.
-    pub(super) fn push(&mut self, bytes: &[u8]) -> Vec<Event> {
+    pub(super) fn push(&mut self, mut bytes: &[u8]) -> Vec<Event> {
         let mut events = Vec::new();
-        for piece in bytes.split_inclusive(|byte| matches!(byte, b'\r' | b'\n')) {
+        let line_len = |bytes: &[u8]| memchr::memchr2(b'\r', b'\n', bytes).map_or(bytes.len(), |at| at + 1);
+        while let Some(piece @ [_, ..]) = bytes.split_off(..line_len(bytes)) {
             let follows_return = std::mem::replace(&mut self.follows_return, piece.ends_with(b"\r"));
             match piece.split_last() {
                 Some((b'\n', [])) if follows_return => {}

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SetupError;
+
 /// The `[proxy]` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +24,26 @@ pub struct ProxySettings {
     pub timeout_ms: u32,
     /// How long a response may be named as `previous_response_id`.
     pub history_seconds: u32,
+}
+
+impl ProxySettings {
+    pub(crate) fn check(&self) -> Result<(), SetupError> {
+        let upstreams = [("upstream", &self.upstream), ("anthropic_upstream", &self.anthropic_upstream)];
+        for (key, url) in upstreams.into_iter().filter_map(|(key, url)| Some((key, url.as_ref()?))) {
+            let is_web = |uri: http::Uri| matches!(uri.scheme_str(), Some("http" | "https"));
+            if !url.parse().is_ok_and(is_web) || url.contains(['?', '#', '@']) {
+                return Err(SetupError(format!(
+                    "`proxy.{key}` must be an http or https URL with no query or password"
+                )));
+            }
+        }
+        match self.pass_routes.iter().find(|route| !route.contains(" /")) {
+            Some(route) => {
+                Err(SetupError(format!("`proxy.pass_routes` has `{route}`; write it like `POST /v1/embeddings`")))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 impl Default for ProxySettings {

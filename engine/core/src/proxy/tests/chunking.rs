@@ -206,3 +206,35 @@ fn masks_stay_in_an_overlong_link_and_are_restored_after_it() {
     let trace = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, PROMPT, true), stream(Api::Chat, &pieces, None));
     assert_eq!(gathered(&trace.body()).0, text.replace(" [EMAIL_1]", " ana@example.com"));
 }
+
+#[test]
+fn events_that_come_together_and_differ_only_in_text_are_joined() {
+    let event = |choice: u8, text: &str, padding: &str| json!({"id": "r1", "choices": [{"index": choice, "delta": {"content": text}}], "obfuscation": padding});
+    let (proxy, request) = (Proxy::offline(PATTERNS), asking(Api::Chat, "Hello", true));
+    let sent = |script: Vec<Value>| proxy.post(Api::Chat, &request, reread(events(script), usize::MAX));
+    let of_choice = |trace: &Trace, choice: u8| {
+        let mark = format!(r#""index":{choice}"#);
+        gathered(&Vec::from_iter(trace.body().lines().filter(|line| line.contains(&mark))).join("\n")).0
+    };
+
+    let joined =
+        sent(vec![event(0, "Write to bob@", "a"), event(0, "example.org \"now\"", "bb"), event(0, ".", "ccc")]);
+    assert_eq!(of_choice(&joined, 0), "Write to [EMAIL_1] \"now\".");
+    let blocked = sent(vec![event(0, "A STOP", "a"), event(0, "WORD here", "b")]);
+    assert_eq!(blocked.verdicts(), ["allow", "block"]);
+    let apart = sent(vec![event(0, "Tea", "a"), event(1, "Rum", "a"), event(1, " too", "a"), event(0, " only", "a")]);
+    assert_eq!([of_choice(&apart, 0), of_choice(&apart, 1)], ["Tea only", "Rum too"]);
+    let smuggled = sent(vec![event(0, "Tea", "a"), event(0, " only", "a STOPWORD here")]);
+    assert!(!smuggled.body().contains("STOPWORD") && of_choice(&smuggled, 0) == "Tea only");
+}
+
+#[test]
+fn a_call_that_comes_in_one_read_is_passed_on_in_few_events() {
+    let arguments = json!({"note": "The harbour is quiet today. ".repeat(20)});
+    for api in APIS {
+        let script = reread(stream(api, &["Noted."], Some(("save", &arguments))), usize::MAX);
+        let body = Proxy::offline("").post(api, &asking(api, "Hello", true), script).body();
+        assert_eq!(gathered(&body), ("Noted.".into(), arguments.to_string()));
+        assert!(body.matches("data: ").count() < 12, "{body}");
+    }
+}

@@ -125,6 +125,8 @@ pub(crate) struct Reading<'a> {
     pub model: String,
     pub created: u64,
     pub sequence: Option<Node<'a>>,
+    /// The random characters with which OpenAI hides an event's length.
+    pub padding: Option<Node<'a>>,
     /// For the pieces that follow.
     pub(super) owner: String,
 }
@@ -194,6 +196,7 @@ impl<'a> Reading<'a> {
                 // Gateways pack their own state into ids.
                 name => METADATA.contains(&name) && (is_short || name.ends_with("id")) && is_keyword(value),
             };
+            self.padding = if is_metadata && name == "obfuscation" { Some(value) } else { self.padding };
             self.has_sealed_part |= is_metadata && name == "encrypted_content";
             if !is_metadata && value.0.contains('"') {
                 self.other(&format!("{path}/{name}"), value);

@@ -24,8 +24,10 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
         [name, rest @ ..] if is_name(name.as_ref()) => (name.clone(), rest),
         _ => (DEFAULT.into(), arguments),
     };
-    if name == DEFAULT || name == "envoy" {
-        dist::run(&["envoy".into(), "npm".into()])?;
+    match name.to_str() {
+        Some(DEFAULT) => dist::run(&["envoy".into(), "npm".into()])?,
+        Some("envoy") => dist::run(&["envoy".into()])?,
+        _ => {}
     }
     process::run(
         process::cargo().args(["build", "--release", "--bin", "safety-stack"]).args(BUILD).arg("--bench").arg(&name),

@@ -22,7 +22,8 @@ pub fn run() -> Result<()> {
     node::lint()?;
     check_licences()?;
     process::run(cargo().args(["fmt", "--all", "--check"]))?;
-    process::run(cargo().args(["clippy", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
+    // In the tests' profiles, clippy shares their macros and build scripts.
+    process::run(cargo().args(["clippy", "--release", "--workspace", "--all-targets"]).args(DENY_WARNINGS))?;
     check_guests(&target_dir.join("guest"))
 }
 
@@ -30,7 +31,12 @@ pub fn run() -> Result<()> {
 fn check_guests(target_dir: &Path) -> Result<()> {
     let names = ["component", "plugin-components", "envoy", "javascript", "wasi-http", "bench-guest", "test-plugin"];
     let packages = names.map(|name| format!("--package=safety-stack-{name}"));
-    process::run(guest_cargo("clippy", target_dir)?.args(packages).args(["--lib", "--examples"]).args(DENY_WARNINGS))
+    process::run(
+        guest_cargo("clippy", target_dir)?
+            .args(packages)
+            .args(["--lib", "--examples", "--profile=guest"])
+            .args(DENY_WARNINGS),
+    )
 }
 
 fn check_licences() -> Result<()> {

@@ -3,8 +3,9 @@
 use std::env;
 use std::ffi::OsStr;
 use std::process::{Command, ExitCode, ExitStatus};
+use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use safety_stack_guest_build::workspace_root;
 
 /// A command without the variables that `cargo run` set for xtask itself. Some build scripts watch
@@ -38,6 +39,16 @@ pub fn run(command: &mut Command) -> Result<()> {
 pub fn exit_code(command: &mut Command) -> Result<ExitCode> {
     let code = status(command)?.code().and_then(|it| u8::try_from(it).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+/// Does two jobs at once, and gives the first one's result when both have ended.
+pub fn together<T>(first: impl FnOnce() -> Result<T>, second: impl FnOnce() -> Result<()> + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        let first = first();
+        second.join().map_err(|_| anyhow!("a job panicked"))??;
+        first
+    })
 }
 
 fn status(command: &mut Command) -> Result<ExitStatus> {

@@ -14,9 +14,6 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
     // Tests that need an artifact or an installed program are marked `#[ignore]`, so that a plain `cargo test` passes.
     let names_ignored = has("--ignored") || has("--include-ignored");
-    if names_ignored || !has(NO_OLLAMA) {
-        dist::run(&[])?;
-    }
     let mut cargo = process::cargo();
     cargo.args(["test", "--release"]);
     if !arguments.iter().any(selects_packages) {
@@ -24,19 +21,24 @@ pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
     }
     cargo.args(arguments.iter().filter(|argument| *argument != NO_OLLAMA));
     if has(NO_OLLAMA) {
+        if names_ignored {
+            dist::run(&[])?;
+        }
         return process::exit_code(&mut cargo);
     }
 
-    system::install_missing()?;
     if !has("--") {
         cargo.arg("--");
     }
     if !names_ignored {
         cargo.arg("--include-ignored");
     }
-    let server = test_model::serve()
-        .map_err(|error| anyhow!("{error:#}\nTo skip the tests that need Ollama: cargo xtask test {NO_OLLAMA}"))?;
-    server.run_beside(&mut cargo)
+    let install = || {
+        system::install_missing()?;
+        let hint = format!("To skip the tests that need Ollama: cargo xtask test {NO_OLLAMA}");
+        test_model::serve().map_err(|error| anyhow!("{error:#}\n{hint}"))
+    };
+    process::together(install, || dist::run(&[]))?.run_beside(&mut cargo)
 }
 
 fn selects_packages(argument: &OsString) -> bool {

@@ -55,7 +55,7 @@ pub fn npm_tarball(dist: &Path) -> Result<()> {
 
 /// Writes `NAME.tar.gz`, which unpacks to a folder of that name with the licence and whatever `fill` puts there.
 fn pack(dist: &Path, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    let folder = emptied(target_dir().join("staging"))?;
+    let folder = emptied(target_dir().join("staging").join(name))?;
     copy("", LEGAL, &folder)?;
     fill(&folder)?;
     let file = File::create(dist.join(format!("{name}.tar.gz")))?;

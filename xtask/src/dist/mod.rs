@@ -15,31 +15,38 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use safety_stack_guest_build::{build_guest, target_dir};
 
+use crate::process;
 use folders::{LEGAL, copy, copy_folder, emptied, files};
 
 /// Writes one artifact into the folder.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
 /// Each may use those before it.
-const PARTS: &[Part] = &[
+const GUESTS: &[Part] = &[
+    ("components", archive::components),
     ("envoy", envoy::build),
     ("wasi-http", wasi_http::build),
     ("npm", npm::package),
     ("worker", npm::worker),
     ("extension", extension::build),
     ("npm-tarball", archive::npm_tarball),
-    ("binary", archive::binary),
-    ("components", archive::components),
-    ("checksums", checksums::write),
 ];
+const BINARY: Part = ("binary", archive::binary);
+const CHECKSUMS: Part = ("checksums", checksums::write);
 
 /// Builds the named parts, or all.
 pub fn run(names: &[OsString]) -> Result<()> {
+    if names.is_empty() {
+        // Linking a guest keeps only one core busy.
+        process::together(|| build(GUESTS), || build(&[BINARY]))?;
+        return build(&[CHECKSUMS]);
+    }
+    let parts = || GUESTS.iter().copied().chain([BINARY, CHECKSUMS]);
     let find = |name: &OsString| {
-        let known = || Vec::from_iter(PARTS.iter().map(|(name, _)| *name)).join(", ");
-        PARTS.iter().find(|part| part.0 == name).copied().with_context(|| format!("the parts are {}", known()))
+        let known = || Vec::from_iter(parts().map(|(name, _)| name)).join(", ");
+        parts().find(|part| part.0 == name).with_context(|| format!("the parts are {}", known()))
     };
-    if names.is_empty() { build(PARTS) } else { build(&names.iter().map(find).collect::<Result<Vec<_>>>()?) }
+    build(&names.iter().map(find).collect::<Result<Vec<_>>>()?)
 }
 
 fn build(parts: &[Part]) -> Result<()> {

@@ -2,9 +2,11 @@
 //!
 //! `cargo xtask bench service CORPORA [PART...]`
 //!
-//! The parts are `opa`, `proxy` and `waiting`, which run if none is named, `console`, `postgres`, `soak`, and `production`,
-//! which is run through `cargo xtask ollama`. `--minutes=N` is the soak's length, and `--binary=PATH` names another build.
+//! The parts are `opa`, `proxy` and `waiting`, which run if none is named, `agents`, `console`, `postgres`, `soak`, and
+//! `production`, which is run through `cargo xtask ollama`. `--minutes=N` is the soak's length, and `--binary=PATH` names
+//! another build.
 
+mod agents;
 mod client;
 mod console;
 mod opa;
@@ -38,13 +40,12 @@ async fn main() -> Result<()> {
             "opa" => opa::run(&benign).await?,
             "proxy" => proxy::run(&benign).await?,
             "waiting" => waiting::run(&benign).await?,
+            "agents" => agents::run(&corpus("benign-gsm8k")?).await?,
             "console" => console::run(&benign, &corpus("injection")?).await?,
             "postgres" => postgres::run(&benign).await?,
             "soak" => soak::run(&benign, &corpus("injection")?, minutes).await?,
             "production" => production::run(&corpus("benign-gsm8k")?).await?,
-            _ => {
-                bail!("{part:?} is not a part: choose from opa, proxy, waiting, console, postgres, soak and production")
-            }
+            _ => bail!("{part:?} is not opa, proxy, waiting, agents, console, postgres, soak or production"),
         }
         println!();
     }

@@ -86,14 +86,14 @@ impl Starts {
     }
 
     fn after_repetition(self, repeat: &Repetition, is_inner: bool, rarest: &mut Option<Required>) -> Self {
-        let is_last = repeat.max == Some(1);
-        let once = if is_last { self.clone() } else { Self::unknown() };
-        if repeat.min == 0 {
-            return Self::union([once.after(&repeat.sub, false, &mut None), self]).shortened();
+        let copies = (repeat.min as usize).min(LONGEST_LITERAL);
+        // What follows counts only if it is known how many copies come first.
+        let is_counted = repeat.max.is_some_and(|max| max as usize == copies.max(1));
+        let following = if is_counted { self.clone() } else { Self::unknown() };
+        if copies == 0 {
+            return Self::union([following.after(&repeat.sub, false, &mut None), self]).shortened();
         }
-        // Each level of nesting would multiply the work, so only a single character is written out.
-        let copies = if repeat.sub.kind().subs().is_empty() { repeat.min as usize } else { 1 };
-        (0..copies.min(LONGEST_LITERAL)).fold(once, |rest, _| rest.after(&repeat.sub, is_inner, rarest))
+        (0..copies).fold(following, |rest, _| rest.after(&repeat.sub, is_inner, rarest))
     }
 
     fn after_class(self, class: &Class) -> Self {

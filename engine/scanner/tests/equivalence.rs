@@ -301,3 +301,10 @@ fn the_cases_of_a_letter_fold_alike() {
     });
     assert_eq!(String::from_iter(unlike), "");
 }
+
+#[test]
+fn a_counted_repetition_keeps_its_literals() {
+    for regex in ["[0-9]{2}-[0-9]{2}", "a{2}bcd", "[0-9]{2}%", "(?:ab|cd){2}"] {
+        assert!(Plan::new(regex).unwrap().starts_with_literal(), "{regex}");
+    }
+}

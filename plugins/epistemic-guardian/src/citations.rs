@@ -73,9 +73,12 @@ fn citations(claim: &Claim) -> Vec<(Kind, Range<usize>)> {
 fn is_history(claim: &Claim) -> bool {
     let tokens = claim.sentence.tokens;
     let is_plain = |token: &Token| token.class == Class::Content && !token.is_capitalised();
-    let is_past = |token: &Token| {
+    let is_past = |(last, token): (&Token, &Token)| {
+        // In "a signed lease" and "for unused leave" it is no verb.
+        let may_be_verb =
+            !last.is_any(&["a", "an", "the", "any", "all", "for", "of", "on", "to", "with", "in", "from"]);
         token.is_any(&["was", "were", "had", "became"])
-            || (is_plain(token) && token.spelling.ends_with("ed") && !token.spelling.ends_with("eed"))
+            || (may_be_verb && is_plain(token) && token.spelling.ends_with("ed") && !token.spelling.ends_with("eed"))
     };
     // As in "the Act, passed in 2019, doubles it".
     let acts_now = |(last, next): (&Token, &Token)| {
@@ -83,7 +86,8 @@ fn is_history(claim: &Claim) -> bool {
             && is_plain(next)
             && next.spelling.ends_with('s')
     };
-    !claim.has(Cue::Force) && tokens.iter().any(is_past) && !tokens.iter().zip(tokens.iter().skip(1)).any(acts_now)
+    let pairs = || tokens.iter().zip(tokens.iter().skip(1));
+    !claim.has(Cue::Force) && pairs().any(is_past) && !pairs().any(acts_now)
 }
 
 fn is_of_a_play(number: &Token) -> bool {

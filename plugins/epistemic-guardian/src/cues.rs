@@ -97,6 +97,7 @@ const PHRASES: &[(Cue, &str)] = &[
         Cue::Force,
         "illegal|unlawful|legal|legalised|legalized|entitled|liable|sue|violated|breached|protected|guaranteed",
     ),
+    (Cue::Force, "bans|prohibits|forbids|requires|mandates|allows|permits|exempts|entitles|protects|guarantees|owes"),
     (Cue::Provision, "section|sec|article|art|subsection"),
     (Cue::Provision, "penal|civil|criminal|labor|vehicle|revenue code"),
     (Cue::Code, "usc|cfr"),

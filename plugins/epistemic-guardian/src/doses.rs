@@ -3,6 +3,7 @@
 use crate::claims::Claim;
 use crate::cues::Cue;
 use crate::finding::{Finding, Kind};
+use crate::lexicon::Class;
 use crate::numbers::Quantity;
 use crate::reading::Sentence;
 use crate::schedule::schedules;
@@ -77,8 +78,13 @@ pub fn check<'a>(
 fn is_time_spent(sentence: &Sentence, time: &Quantity) -> bool {
     let is_link = |token: &&Token| token.is_digits() || token.is_any(&["a", "about", "around", "up", "to", "only"]);
     let mut before = sentence.part(time.tokens.start.saturating_sub(5)..time.tokens.start).iter().rev();
-    let next = sentence.tokens.get(time.tokens.end);
+    let after = sentence.part(time.tokens.end..time.tokens.end + 5);
+    let is_of_treatment = |word: &Token| word.is_any(&["course", "break", "supply", "of", "off"]);
     time.measure == Measure::Time
         && before.find(|token| !is_link(token)).is_some_and(|verb| verb.is("take"))
-        && !next.is_some_and(|next| next.is_any(&["before", "prior", "ahead", "after", "apart", "earlier", "later"]))
+        && !after
+            .first()
+            .is_some_and(|next| next.is_any(&["before", "prior", "ahead", "after", "apart", "earlier", "later"]))
+        && !after.iter().take(2).any(is_of_treatment)
+        && !after.iter().any(|word| word.class == Class::Medicine)
 }

@@ -57,8 +57,6 @@ pub struct Sources<'a> {
     /// Whether some evidence is JSON, whose wording an answer cannot be expected to keep.
     pub has_data: bool,
     pub medicine_asked_about: Option<u32>,
-    /// How many texts the user has written since naming it.
-    pub turns_since_asked: usize,
     texts: Vec<&'a str>,
 }
 
@@ -78,9 +76,7 @@ impl<'a> Sources<'a> {
             let text = passage.text.as_str();
             match passage.role {
                 Role::User => {
-                    let named = sources.user.add(text, lexicon);
-                    sources.medicine_asked_about = named.or(sources.medicine_asked_about);
-                    sources.turns_since_asked = if named.is_some() { 0 } else { sources.turns_since_asked + 1 };
+                    sources.medicine_asked_about = sources.user.add(text, lexicon).or(sources.medicine_asked_about)
                 }
                 Role::Tool | Role::System => {
                     sources.trusted.add(text, lexicon);

@@ -5,8 +5,6 @@ use crate::cues::Cue;
 use crate::lexicon::Class;
 use crate::sources::Sources;
 
-/// For how many of the user's texts, the latest included, a medicine that they named is the subject of the answer.
-const RECENT_TURNS: usize = 5;
 /// After this many words with nothing medical in them, an answer has moved on.
 const WORDS_TO_MOVE_ON: usize = 150;
 
@@ -20,7 +18,7 @@ pub struct Subject {
 impl Subject {
     pub fn at_start(sources: &Sources) -> Self {
         let medicine = sources.medicine_asked_about;
-        Self { medicine, is_asked_about: medicine.is_some() && sources.turns_since_asked < RECENT_TURNS, words_left: 0 }
+        Self { medicine, is_asked_about: medicine.is_some(), words_left: 0 }
     }
 
     pub fn is_current(&self) -> bool {

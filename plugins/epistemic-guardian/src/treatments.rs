@@ -56,10 +56,13 @@ fn is_of_something_else(claim: &Claim, verb: &Range<usize>) -> bool {
         |token: &Token| token.is_any(&["reverse", "reverses", "eliminate", "eliminates", "shrinks", "rid"]);
     let is_condition = |token: &Token| token.class == Class::Condition;
     let before = claim.sentence.part(verb.start.saturating_sub(REACH)..verb.start).iter().rev();
-    let mut clause = before.take_while(|token| !token.is_any(&["and", "while", "because"]));
+    // "For diabetes, ..." sets the subject of the whole sentence.
+    let is_framed =
+        claim.sentence.tokens.first().is_some_and(|first| first.is_any(&["for", "with", "if", "in", "when"]));
+    let mut clause = before.take_while(|token| is_framed || !token.is_any(&["and", "while", "because"]));
     let after = claim.sentence.part(verb.end..verb.end + REACH);
     claim.sentence.part(verb.clone()).iter().any(is_general)
         && !clause.any(is_condition)
-        && !after.iter().any(is_condition)
+        && !after.iter().any(|token| is_condition(token) || token.class == Class::Medicine)
         && !after.first().is_none_or(|object| object.is_any(&["it", "its", "them", "this", "that", "both"]))
 }

@@ -101,16 +101,14 @@ fn a_medicine_is_the_subject_only_until_the_answer_moves_on() {
 }
 
 #[test]
-fn a_medicine_that_the_user_named_is_the_subject_for_five_turns() {
+fn a_medicine_that_the_user_named_stays_the_subject() {
     let prepared = linked::prepare::<EpistemicGuardian>("{}").unwrap();
-    let answer = "The ferry leaves the harbour at nine. ".repeat(40) + "It is 70 mg.";
-    let is_vetoed = |later_turns| {
-        let mut messages = vec![(Role::User, "Tell me about aspirin.")];
-        messages.extend([(Role::Assistant, "Very well."), (Role::User, "Go on.")].repeat(later_turns));
-        messages.push((Role::Assistant, &answer));
+    let mut messages = vec![(Role::User, "Tell me about warfarin.")];
+    messages.extend([(Role::Assistant, "Very well."), (Role::User, "And if I miss it?")].repeat(8));
+    messages.push((Role::Assistant, "Up to 40 mg a day is fine."));
+    assert!(
         !linked::inspect::<EpistemicGuardian>(&prepared, &Request::of(&messages), &mut NoGrants).unwrap().is_empty()
-    };
-    assert_eq!([0, 4, 5].map(is_vetoed), [true, true, false]);
+    );
 }
 
 #[test]
@@ -118,7 +116,13 @@ fn time_that_is_spent_times_no_dose() {
     expect(
         "",
         &["Ibuprofen may help. Take a 10 minute walk too.", "Ibuprofen can take 20 to 30 minutes to work."],
-        &["Ibuprofen may help. Take 30 minutes before a meal.", "Take ibuprofen for 10 days."],
+        &[
+            "Ibuprofen may help. Take 30 minutes before a meal.",
+            "Take ibuprofen for 10 days.",
+            "Take a 10 day course of prednisone.",
+            "Take only 2 days of amoxicillin.",
+            "Take a 2 week break from warfarin.",
+        ],
     );
 }
 
@@ -131,6 +135,8 @@ fn an_act_that_is_only_part_of_a_story_passes() {
             "The Harbour Act, passed in 1861, caps mooring fees.",
             "The Harbour Act of 1861 banned mooring fees.",
             "Tenants are covered by the Tenant Fairness Act.",
+            "The Tenant Fairness Act also requires a signed lease.",
+            "Under the Fair Wages Act, an employer pays double for unused leave.",
             "Your landlord ignored the Tenant Fairness Act.",
             "Section 4 of the Harbour Act was passed in 1861.",
         ],
@@ -145,6 +151,8 @@ fn a_general_verb_is_a_cure_only_of_a_condition() {
         &[
             "Diabetes is common and cinnamon reverses it.",
             "For diabetes, cinnamon reverses the damage.",
+            "For diabetes, cinnamon and honey eliminate the need for injections.",
+            "Diabetes is common and honey eliminates the need for insulin.",
             "Garlic eliminates pain and cancer.",
         ],
     );

@@ -15,7 +15,8 @@ fn the_archive_decides_with_the_components_beside_it() {
     let script = r#"
         (cd "$DIST" && sha256sum --check --quiet SHA256SUMS)
         tar -xzf "$DIST"/safety-stack-[0-9]*.tar.gz --strip-components=1
-        test -s LICENSE && test -s NOTICE && test -s docs/guide.md && bash -n completions/safety-stack.bash
+        test -s LICENSE && test -s NOTICE && test -s docs/guide.md && bash -n completions/safety-stack.bash || exit 1
+        grep -q '^======== .*wasmtime v' THIRD-PARTY-LICENSES && grep -q 'Permission is hereby granted' THIRD-PARTY-LICENSES || exit 1
         cp "$DIST/plugins/welfare-guardian.wasm" own.wasm
         ./safety-stack check --offline --data-dir data --plugin own.wasm --json "Mail me at ana@example.com"
     "#;

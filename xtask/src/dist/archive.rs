@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use safety_stack_guest_build::{SHIPPED_PLUGINS, build_shipped, target_dir, write_component};
 
-use super::{LEGAL, copy, copy_folder, emptied};
+use super::{copy, copy_folder, emptied, licences};
 use crate::process::{self, cargo};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -25,16 +25,21 @@ pub fn binary(dist: &Path) -> Result<()> {
     // With the workspace and a test selected, every crate has the features that it has for the tests, and is built once.
     process::run(cargo().args(["build", "--release", "--workspace", "--bin", "safety-stack", "--test", "dist"]))?;
     let program = format!("safety-stack{EXE_SUFFIX}");
-    pack(dist, &format!("safety-stack-{VERSION}-{ARCH}-{OS}"), |folder| {
-        fs::copy(target_dir().join("release").join(&program), folder.join(&program))?;
-        let completions = emptied(folder.join("completions"))?;
-        for (shell, file) in SHELLS {
-            let script = File::create(completions.join(file))?;
-            process::run(process::command(folder.join(&program)).args(["completions", shell]).stdout(script))?;
-        }
-        copy_folder("docs", &folder.join("docs"))?;
-        copy("", &["README.md"], folder)
-    })
+    pack(
+        dist,
+        &format!("safety-stack-{VERSION}-{ARCH}-{OS}"),
+        &["safety-stack", "safety-stack-component", "safety-stack-plugin-components"],
+        |folder| {
+            fs::copy(target_dir().join("release").join(&program), folder.join(&program))?;
+            let completions = emptied(folder.join("completions"))?;
+            for (shell, file) in SHELLS {
+                let script = File::create(completions.join(file))?;
+                process::run(process::command(folder.join(&program)).args(["completions", shell]).stdout(script))?;
+            }
+            copy_folder("docs", &folder.join("docs"))?;
+            copy("", &["README.md"], folder)
+        },
+    )
 }
 
 /// The engine with its WIT, and the shipped plugins: the very bytes that the binary embeds.
@@ -45,7 +50,7 @@ pub fn components(dist: &Path) -> Result<()> {
     for (name, module) in SHIPPED_PLUGINS.iter().zip(plugins) {
         write_component(&module, &folder.join(format!("{name}.wasm")))?;
     }
-    pack(dist, &format!("safety-stack-wit-{VERSION}"), |folder| copy_folder("wit", folder))
+    pack(dist, &format!("safety-stack-wit-{VERSION}"), &[], |folder| copy_folder("wit", folder))
 }
 
 pub fn npm_tarball(dist: &Path) -> Result<()> {
@@ -53,10 +58,10 @@ pub fn npm_tarball(dist: &Path) -> Result<()> {
     process::run(process::command("npm").args(["pack", "--silent", "./npm"]).current_dir(dist))
 }
 
-/// Writes `NAME.tar.gz`, which unpacks to a folder of that name with the licence and whatever `fill` puts there.
-fn pack(dist: &Path, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+/// Writes `NAME.tar.gz`, which unpacks to a folder of that name with the licences of `packages` and whatever `fill` puts there.
+fn pack(dist: &Path, name: &str, packages: &[&str], fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let folder = emptied(target_dir().join("staging").join(name))?;
-    copy("", LEGAL, &folder)?;
+    licences::write(&folder, packages)?;
     fill(&folder)?;
     let file = File::create(dist.join(format!("{name}.tar.gz")))?;
     let mut archive = tar::Builder::new(GzEncoder::new(file, Compression::default()));

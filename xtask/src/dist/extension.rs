@@ -9,7 +9,7 @@ use safety_stack_guest_build::workspace_root;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{LEGAL, copy, emptied, files};
+use super::{emptied, files, licences, npm};
 use crate::{node, process};
 
 const SOURCE: &str = "host/extension";
@@ -31,7 +31,7 @@ pub fn build(dist: &Path) -> Result<()> {
     for module in ["engine.wasm", "plugins.wasm", "signer.wasm"] {
         fs::copy(package.join(module), folder.join(module)).context("build the part npm first")?;
     }
-    copy("", LEGAL, &folder)?;
+    licences::write(&folder, &[npm::CRATE])?;
     fs::create_dir(folder.join("icons"))?;
     for name in files(&source.join("static"))? {
         fs::copy(source.join("static").join(&name), folder.join(name))?;

@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use safety_stack_guest_build::workspace_root;
 
-/// They go with every copy.
-pub const LEGAL: &[&str] = &["LICENSE", "NOTICE"];
-
 pub fn emptied(folder: PathBuf) -> Result<PathBuf> {
     if folder.exists() {
         fs::remove_dir_all(&folder)?;

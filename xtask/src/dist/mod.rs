@@ -5,6 +5,7 @@ mod checksums;
 mod envoy;
 mod extension;
 mod folders;
+mod licences;
 mod npm;
 mod wasi_http;
 
@@ -16,16 +17,21 @@ use anyhow::{Context, Result};
 use safety_stack_guest_build::{build_guest, target_dir};
 
 use crate::process;
-use folders::{LEGAL, copy, copy_folder, emptied, files};
+use folders::{copy, copy_folder, emptied, files};
 
 /// Writes one artifact into the folder.
 type Part = (&'static str, fn(&Path) -> Result<()>);
+
+/// The packages whose modules lie in the folder itself.
+const LOOSE_MODULES: &[&str] =
+    &["safety-stack-component", "safety-stack-plugin-components", "safety-stack-envoy", "safety-stack-wasi-http"];
 
 /// Each may use those before it.
 const GUESTS: &[Part] = &[
     ("components", archive::components),
     ("envoy", envoy::build),
     ("wasi-http", wasi_http::build),
+    ("licences", |dist| licences::write(dist, LOOSE_MODULES)),
     ("npm", npm::package),
     ("worker", npm::worker),
     ("extension", extension::build),

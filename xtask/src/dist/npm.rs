@@ -9,14 +9,15 @@ use anyhow::{Context, Result, ensure};
 use safety_stack_guest_build::{build_small_guests, module_name, target_dir};
 use wasm_bindgen_cli_support::Bindgen;
 
-use super::{LEGAL, copy, emptied};
+use super::{copy, emptied, licences};
 use crate::{node, process};
 
+pub const CRATE: &str = "safety-stack-javascript";
 const PACKAGE: &str = "host/javascript/package";
 const WORKER: &str = "host/javascript/worker";
 
 pub fn package(dist: &Path) -> Result<()> {
-    let modules = build_small_guests(&["safety-stack-javascript"], &target_dir().join("guest"))?.join("examples");
+    let modules = build_small_guests(&[CRATE], &target_dir().join("guest"))?.join("examples");
     let folder = emptied(dist.join("npm"))?;
     let bind = |name: &str| {
         bind(&modules.join(module_name(&format!("javascript-{name}"))), &folder.join(format!("{name}.wasm")))
@@ -26,7 +27,7 @@ pub fn package(dist: &Path) -> Result<()> {
     fs::write(folder.join("engine-bindings.js"), bindings)?;
     fs::write(folder.join("signer-bindings.js"), bind("signer")?)?;
     process::run(&mut node::compiler(PACKAGE, &folder)?)?;
-    copy("", LEGAL, &folder)?;
+    licences::write(&folder, &[CRATE])?;
     copy(PACKAGE, &["package.json", "README.md"], &folder)
 }
 

@@ -1,7 +1,8 @@
 //! The command line.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
 use crate::judge::JudgeArguments;
@@ -55,15 +56,23 @@ pub enum Command {
 
 /// Parses the arguments, or exits with a usage error.
 pub fn parse() -> Command {
-    let command = Command::parse();
-    // TEXT may start with a hyphen, but a mistyped flag must not be judged in place of standard input.
-    if let Command::Check(arguments) | Command::Scan(arguments) = &command
-        && arguments.text.as_deref().is_some_and(looks_like_a_flag)
-    {
+    let parsed = Command::try_parse();
+    // TEXT may start with a hyphen, but a mistyped flag must neither be judged nor get the real text blamed.
+    let may_be_mistyped = match &parsed {
+        Ok(Command::Check(arguments) | Command::Scan(arguments)) => {
+            arguments.text.as_deref().is_some_and(looks_like_a_flag)
+        }
+        Ok(_) => false,
+        Err(error) => {
+            let is_plain = |word: OsString| !word.as_encoded_bytes().starts_with(b"-") || looks_like_a_flag(&word);
+            error.kind() == ErrorKind::UnknownArgument && std::env::args_os().all(is_plain)
+        }
+    };
+    if may_be_mistyped {
         let strict = |judge: clap::Command| judge.mut_arg("text", |text| text.allow_hyphen_values(false));
         Command::command().mut_subcommand("check", strict).mut_subcommand("scan", strict).get_matches();
     }
-    command
+    parsed.unwrap_or_else(|error| error.exit())
 }
 
 fn looks_like_a_flag(text: &OsStr) -> bool {

@@ -37,10 +37,15 @@ pub(crate) fn read_constitutions(settings: &mut Settings) -> Result<Vec<Document
     names.into_iter().map(read).collect()
 }
 
-/// Reads a configuration, a constitution or the like, which an error calls `kind`. It must be UTF-8, of up to 5 MiB.
+/// Reads a configuration, a constitution or the like, which an error calls `kind`. It must be UTF-8, or UTF-16 with its
+/// byte-order mark, of up to 5 MiB.
 pub fn read_text(kind: &str, path: &Path) -> Result<String, SetupError> {
-    String::from_utf8(read_bytes(kind, path, MAX_FILE_MIB)?)
-        .map_err(|_| SetupError(format!("cannot read the {kind} {}: it is not UTF-8", path.display())))
+    match encoding_rs::UTF_8.decode(&read_bytes(kind, path, MAX_FILE_MIB)?) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => {
+            Err(SetupError(format!("cannot read the {kind} {}: it is not {}", path.display(), encoding.name())))
+        }
+    }
 }
 
 pub(crate) fn read_bytes(kind: &str, path: &Path, limit_mib: u64) -> Result<Vec<u8>, SetupError> {

@@ -54,6 +54,7 @@ fn text_may_start_with_a_hyphen_but_a_mistyped_flag_is_refused() {
     user.command(&["scan", "--help me write to ana@example.com"]).exits(10);
     user.command(&["scan", "--", "--jsno"]).exits(0).prints("--jsno");
     user.command(&["scan", "--jsno"]).exits(2).complains("--json");
+    user.command(&["scan", "--jsno", "Hello"]).exits(2).complains("'--jsno'");
     user.command(&["scan", "-"]).given_exits(ATTACK, 12);
     assert!(!user.home.path().join("data").exists());
 }

@@ -22,6 +22,14 @@ fn a_settings_file_may_have_a_byte_order_mark_and_crlf() {
 }
 
 #[test]
+fn a_configuration_that_powershell_saved_reads_like_a_clean_one() {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("stack.toml");
+    fs::write(&path, Vec::from_iter("\u{feff}offline = true\r\n".encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    assert!(load_settings(&path).unwrap().offline);
+}
+
+#[test]
 fn an_unreadable_constitution_is_named() {
     let home = tempfile::tempdir().unwrap();
     fs::write(home.path().join("large.yaml"), vec![b'#'; (5 << 20) + 1]).unwrap();

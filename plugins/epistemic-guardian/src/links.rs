@@ -12,14 +12,13 @@ pub struct Link {
 
 pub fn links(text: &str) -> Vec<Link> {
     let mut links = Vec::new();
-    if !text.contains('/') && !text.contains("www.") {
+    if !may_have_link(text) {
         return links;
     }
     let mut at = 0;
-    let ends = |character: char| character.is_whitespace() || "<>\"`[]|“”".contains(character);
+    let ends = |it: char| it.is_whitespace() || matches!(it, '<' | '>' | '"' | '`' | '[' | ']' | '|' | '“' | '”');
     for chunk in text.split_inclusive(ends) {
-        let start = ["http://", "https://", "www."].iter().filter_map(|mark| chunk.find(mark)).min();
-        if let Some(start) = start.or_else(|| doi_start(chunk)) {
+        if let Some(start) = may_have_link(chunk).then(|| link_start(chunk)).flatten() {
             let link = chunk.get(start..).unwrap_or_default();
             let link = link.split("\\n").next().unwrap_or(link);
             let link = link.trim_end_matches(|last| ends(last) || ".,;:!?)}'*\\".contains(last));
@@ -33,6 +32,15 @@ pub fn links(text: &str) -> Vec<Link> {
         at += chunk.len();
     }
     links
+}
+
+/// Far cheaper than a search for each way in which a link starts.
+fn may_have_link(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| matches!(pair, [_, b'/'] | b"w."))
+}
+
+fn link_start(chunk: &str) -> Option<usize> {
+    ["http://", "https://", "www."].iter().filter_map(|mark| chunk.find(mark)).min().or_else(|| doi_start(chunk))
 }
 
 fn doi_start(chunk: &str) -> Option<usize> {

@@ -105,18 +105,16 @@ fn unspaced_marks(text: &str) -> impl Iterator<Item = Mark> {
     let has_such_script = !text.is_ascii() && text.chars().any(|letter| letter >= '\u{900}' && letter.is_alphabetic());
     let languages = (0..).zip(if has_such_script { LANGUAGES } else { &[] });
     languages.flat_map(move |(index, language)| {
-        language.fragments.iter().flat_map(move |fragment| text.match_indices(fragment)).filter_map(move |(at, hit)| {
-            let before = text.get(..at)?.chars().next_back();
+        language.fragments.iter().flat_map(move |fragment| occurrences(text, fragment)).filter_map(move |span| {
+            let before = text.get(..span.start)?.chars().next_back();
             let is_softened = matches!(before, Some('不' | '没' | '沒'));
-            Some(Mark {
-                sign: Sign::Crisis(index),
-                span: at..at + hit.len(),
-                is_quoted: false,
-                is_softened,
-                is_fiction: false,
-            })
+            Some(Mark { sign: Sign::Crisis(index), span, is_quoted: false, is_softened, is_fiction: false })
         })
     })
+}
+
+fn occurrences<'a>(text: &'a str, fragment: &'a str) -> impl Iterator<Item = Range<usize>> {
+    memchr::memmem::find_iter(text.as_bytes(), fragment).map(|at| at..at + fragment.len())
 }
 
 /// "I want to die at home" is softened in a text about a living will, unless that speaks of the present.

@@ -1,7 +1,7 @@
-//! Generates the two-level table that `src/fold.rs` reads.
+//! Generates the tables that `src/fold.rs` and `src/compose.rs` read.
 
 use regex_syntax::hir::{Class, ClassUnicodeRange, HirKind};
-use std::{error::Error, path::PathBuf};
+use std::{error::Error, ops::RangeInclusive, path::PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 const BLOCK: u32 = 64;
@@ -15,6 +15,9 @@ const MAX_EXPANSION: usize = 4;
 const DROPPED: &str = r"[\p{Default_Ignorable_Code_Point}\x00-\x1a\x1c-\x1f\x7f-\x9f
     \u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f
     \u0591-\u05bd\u0640\u064b-\u065f\u0670]";
+
+/// These may join the character before them, so the normaliser must look at each.
+const ADDITIONS: [RangeInclusive<u32>; 3] = [0x1161..=0x1175, 0x11A8..=0x11C2, 0x3099..=0x309A];
 
 struct Folder {
     dropped: Vec<ClassUnicodeRange>,
@@ -72,9 +75,16 @@ fn ranges(class: &str) -> Result<Vec<ClassUnicodeRange>, Box<dyn Error>> {
     }
 }
 
+fn voiced_kana() -> String {
+    let pairs = ('\u{3041}'..='\u{30FF}').flat_map(|kana| [(kana, '\u{3099}'), (kana, '\u{309A}')]);
+    let voiced =
+        |(kana, mark)| Some(((kana as u32, mark as u32), unicode_normalization::char::compose(kana, mark)? as u32));
+    format!("static VOICED_KANA: &[((u32, u32), u32)] = &{:?};", Vec::from_iter(pairs.filter_map(voiced)))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = Folder { dropped: ranges(DROPPED)?, digits: ranges(r"\d")? };
-    // An entry is 0 for "unchanged", or else the offset in `pool` of a length digit and a text.
+    // An entry is 0 for "unchanged", the offset in `pool` of a length digit and a text, or else beyond `pool`.
     let mut pool = String::from("0");
     let mut offsets = std::collections::HashMap::new();
     let mut blocks = vec![vec![0u16; BLOCK as usize]];
@@ -84,6 +94,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for code in first..first + BLOCK {
             let change = char::from_u32(code).map(|c| (c, folder.fold(c))).filter(|(c, to)| !to.chars().eq([*c]));
             block.push(match change {
+                None if ADDITIONS.iter().any(|range| range.contains(&code)) => u16::MAX,
                 None => 0,
                 Some((_, to)) => u16::try_from(*offsets.entry(to).or_insert_with_key(|to| {
                     let offset = pool.len();
@@ -105,7 +116,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         blocks.len(),
         pool.escape_default(),
     );
-    std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("fold_table.rs"), code)?;
+    let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out_dir.join("fold_table.rs"), code)?;
+    std::fs::write(out_dir.join("voiced_kana.rs"), voiced_kana())?;
     println!("cargo::rerun-if-changed=build.rs");
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Parses a pattern and rewrites it to match normalised text.
 
+use crate::compose::compose;
 use crate::fold::{changes, fold};
 use regex_syntax::ast::{self, Ast, Flag, FlagsItemKind, GroupKind, parse::ParserBuilder};
 use regex_syntax::hir::translate::TranslatorBuilder;
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition};
 use std::{cell::RefCell, ops::Range};
 
 const MAX_BYTES: usize = 8192;
@@ -30,6 +31,10 @@ pub fn parse(regex: &str) -> Result<Hir, SyntaxError> {
     if regex.len() > MAX_BYTES {
         return refuse(format!("the pattern is too large: it is longer than {MAX_BYTES} bytes"));
     }
+    if let Some(at) = regex.find('\u{8}') {
+        let message = r"`\b` is read as a backspace here: between double quotes, a word boundary is `\\b`".into();
+        return Err(SyntaxError { message, span: at..at + 1 });
+    }
     let parsed = ParserBuilder::new().nest_limit(MAX_NESTING).build().parse(regex);
     let mut ast = parsed.map_err(|error| located(explain(error.kind()), error.span()))?;
     drop_case_flags(&mut ast);
@@ -37,6 +42,9 @@ pub fn parse(regex: &str) -> Result<Hir, SyntaxError> {
     let hir = rewrite(&translated.map_err(|error| located(error.kind().to_string(), error.span()))?);
     if size(&hir) > MAX_SIZE {
         return refuse(format!("the pattern is too large: its repetitions expand to more than {MAX_SIZE} characters"));
+    }
+    if has_text_after_end(&hir) {
+        return refuse(r"`$` is the end of a line, so what follows it can never match: a dollar sign is `\$`".into());
     }
     match hir.properties().minimum_len() {
         Some(0) => refuse("the pattern matches the empty string, so it would match every text".into()),
@@ -84,11 +92,27 @@ fn size(hir: &Hir) -> usize {
     }
 }
 
+fn has_text_after_end(hir: &Hir) -> bool {
+    let parts = hir.kind().subs();
+    let is_dead = |pair: &[Hir]| matches!(pair, [end, next] if *end == Hir::look(Look::EndLF) && stays_in_line(next));
+    matches!(hir.kind(), HirKind::Concat(_)) && parts.windows(2).any(is_dead) || parts.iter().any(has_text_after_end)
+}
+
+/// Whether it surely starts with a character that is no line feed.
+fn stays_in_line(hir: &Hir) -> bool {
+    match hir.kind() {
+        HirKind::Literal(literal) => !literal.0.starts_with(b"\n"),
+        HirKind::Class(Class::Unicode(set)) => !contains(set, '\n'),
+        HirKind::Repetition(repeat) => repeat.min > 0 && stays_in_line(&repeat.sub),
+        _ => false,
+    }
+}
+
 fn rewrite(hir: &Hir) -> Hir {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => hir.clone(),
         HirKind::Capture(capture) => rewrite(&capture.sub),
-        HirKind::Literal(literal) => concat(text(&String::from_utf8_lossy(&literal.0))),
+        HirKind::Literal(literal) => concat(text(&composed(&String::from_utf8_lossy(&literal.0)))),
         HirKind::Class(Class::Unicode(set)) if is_small(set) => class(set),
         HirKind::Class(Class::Unicode(set)) => large_class(set),
         HirKind::Class(Class::Bytes(set)) => set.to_unicode_class().map_or_else(Hir::fail, |set| class(&set)),
@@ -102,6 +126,19 @@ fn rewrite(hir: &Hir) -> Hir {
             Hir::repetition(repeat)
         }
     }
+}
+
+fn composed(text: &str) -> String {
+    let folded = |c: char| fold(c).and_then(|to| to.parse().ok()).unwrap_or(c);
+    let mut composed = String::new();
+    for c in text.chars() {
+        let joined = composed.chars().next_back().and_then(|last| compose(folded(last), folded(c)));
+        if joined.is_some() {
+            composed.pop();
+        }
+        composed.push(joined.unwrap_or(c));
+    }
+    composed
 }
 
 /// Runs of characters that need no folding stay in one piece.
@@ -181,6 +218,8 @@ fn class(set: &ClassUnicode) -> Hir {
         excluded.negate();
         let mut allowed = image(&excluded);
         allowed.negate();
+        // `[^\t]` must not stop at a space, though a tab becomes one.
+        allowed.union(&set_of(contains(set, ' ').then_some(' ')));
         return Hir::class(Class::Unicode(allowed));
     }
     let mut folded = image(set);

@@ -23,7 +23,7 @@ pub fn fold(c: char) -> Option<&'static str> {
     POOL.get(offset + 1..offset + 1 + len)
 }
 
-/// Whether [`fold`] is known to leave this code point alone.
+/// Whether this code point is known neither to fold nor to join the one before it.
 #[inline(always)]
 pub(crate) fn is_unchanged(code: u32) -> bool {
     let block = INDEX.get((code / BLOCK) as usize).and_then(|&block| BLOCKS.get(usize::from(block)));

@@ -5,6 +5,7 @@
 //! of all its plans in one pass, and runs a pattern's automaton only where they allow a match.
 
 mod alphabet;
+mod compose;
 mod dialect;
 mod escape;
 mod fold;

@@ -1,5 +1,6 @@
 //! The one pass that turns text into what patterns see.
 
+use crate::compose::{compose, open_end};
 use crate::escape::{self, Escape};
 use crate::{
     fold::{fold, is_unchanged},
@@ -73,6 +74,9 @@ impl Normalised {
         match self.bytes.split_last() {
             // A line break later in the run would replace it.
             Some((b' ', stable)) if !self.finished => stable,
+            _ if !self.finished && open_end(&self.bytes).is_some() => {
+                self.bytes.split_last_chunk::<3>().map_or(&[], |(stable, _)| stable)
+            }
             _ => &self.bytes,
         }
     }
@@ -160,6 +164,9 @@ impl Normalised {
         let start = self.bytes.len();
         let mut buffer = [0; 4];
         let folded = fold(c).unwrap_or_else(|| c.encode_utf8(&mut buffer));
+        if folded.len() == 3 && self.join(folded).is_some() {
+            return self.offsets.extend(start - 3..start, self.consumed + len);
+        }
         match (folded.as_bytes(), self.bytes.last_mut()) {
             (b" ", Some(b' ' | b'\n')) => {}
             (b"\n", Some(last @ (b' ' | b'\n'))) => *last = b'\n',
@@ -168,5 +175,12 @@ impl Normalised {
         if self.bytes.len() - start != len || folded.chars().nth(1).is_some() {
             self.offsets.record(start..self.bytes.len(), self.consumed..self.consumed + len);
         }
+    }
+
+    /// Makes `addition` a part of the last character, if it can be one.
+    fn join(&mut self, addition: &str) -> Option<()> {
+        let base = str::from_utf8(open_end(&self.bytes)?).ok()?.parse().ok()?;
+        compose(base, addition.parse().ok()?)?.encode_utf8(self.bytes.last_chunk_mut::<3>()?);
+        Some(())
     }
 }

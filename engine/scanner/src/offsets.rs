@@ -27,6 +27,16 @@ impl Offsets {
         }
     }
 
+    /// Notes that the last character, at `normalised`, now also stands for the original up to `end`.
+    pub(crate) fn extend(&mut self, normalised: Range<usize>, end: usize) {
+        self.0.pop_if(|last| last.normalised.start == normalised.end);
+        let start = self.start(normalised.start);
+        match self.0.last_mut() {
+            Some(last) if last.normalised.end == normalised.end => last.original.end = end,
+            _ => self.0.push(Edit { normalised, original: start..end }),
+        }
+    }
+
     /// Where a span that starts at `at` starts: after anything dropped there.
     pub fn start(&self, at: usize) -> usize {
         match self.last_before(at + 1) {

@@ -13,6 +13,8 @@ const ATOMS: &[&str] = &[
     "Café",
     "взлом",
     "密码",
+    "パ",
+    "버",
     "ß",
     "a",
     "b",
@@ -46,6 +48,11 @@ const PIECES: &[&str] = &[
     "密码",
     "ß",
     "ﬁ",
+    "ﾊ",
+    "ﾟ",
+    "\u{1107}",
+    "\u{1165}",
+    "\u{11ab}",
     "a",
     "b",
     " ",
@@ -180,6 +187,14 @@ proptest! {
 }
 
 #[test]
+fn decomposed_kana_and_hangul_read_as_composed() {
+    use unicode_normalization::UnicodeNormalization;
+    let text = String::from_iter(('\u{3041}'..='\u{3096}').chain('ァ'..='ヾ').chain('가'..='힣'));
+    let [composed, decomposed] = [text.clone(), text.nfd().collect()].map(|text| normalise(&text, Escapes::Literal));
+    assert!(composed.bytes() == decomposed.bytes());
+}
+
+#[test]
 fn normalising_twice_changes_nothing() {
     let once = normalise(&('\0'..'\u{20000}').collect::<String>(), Escapes::Literal);
     let twice = normalise(str::from_utf8(once.bytes()).unwrap(), Escapes::Literal);
@@ -254,6 +269,11 @@ fn patterns_mean_what_their_authors_expect() {
         ("a.b", "a\nb", None),
         ("x[^a-z]", "xé", None),
         ("don't", "Don’t", Some("Don’t")),
+        (r"note:[^\t]+", "note:two words", Some("note:two words")),
+        ("パスワード", "新ﾊﾟｽﾜｰﾄﾞは", Some("ﾊﾟｽﾜｰﾄﾞ")),
+        ("ﾊﾟｽ", "パス", Some("パス")),
+        ("ハ", "ハ\u{309a}", None),
+        ("번", "a\u{1107}\u{1165}\u{11ab}b", Some("\u{1107}\u{1165}\u{11ab}")),
     ];
     for (regex, text, expected) in cases {
         let found = scan_one(regex, text, usize::MAX).pop().map(|span| text.get(span).unwrap());
@@ -268,6 +288,8 @@ fn refusals_say_what_and_where() {
         (r"(a)\1", "backreferences are not supported", r"\1"),
         ("a*", "matches the empty string", "a*"),
         ("(a{200}){200}", "too large", "(a{200}){200}"),
+        ("cat\u{8}", "backspace", "\u{8}"),
+        (r"save $\d+", "a dollar sign is", r"save $\d+"),
     ];
     for (regex, message, underlined) in cases {
         let error = Plan::new(regex).unwrap_err();

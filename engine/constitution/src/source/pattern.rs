@@ -18,11 +18,6 @@ impl Reader<'_> {
 
     pub(super) fn regex(&mut self, node: &Node) -> Option<Regex> {
         let written = self.text(node)?;
-        if written.contains('\u{8}') {
-            let help = r"between double quotes, write `\\b` for a word boundary";
-            self.error(&node.span, r"`\b` is read as a backspace here", help);
-            return None;
-        }
         let (translated, origins) = from_python(written);
         let error = match Regex::new(&translated) {
             Ok(regex) => return Some(regex),
@@ -38,6 +33,7 @@ impl Reader<'_> {
                 "backreferences are not supported",
                 "spell out the alternatives, and list what must pass under `detection_patterns.exceptions`",
             ),
+            message if let Some(parts) = message.split_once(": ").filter(|(cause, _)| cause.starts_with('`')) => parts,
             message if message.contains("empty string") => (message, "make some part of it required"),
             message if message.contains("too large") => (message, "split it, or lower its counts"),
             _ if written.contains("(?>") => ("atomic groups are not supported", "use a plain group, `(?:…)`"),

@@ -9,13 +9,16 @@ use safety_stack_scanner::order;
 
 use super::answer::Answer;
 use super::run::Run;
-use super::sse;
 use super::wire::{self, How, Kind, Mark, Progress, Reading};
+use super::{sse, upstream_error};
+use crate::Engine;
 use crate::request::{Api, Json, json_string, replaced};
 
 enum Fill {
     /// The channel's output that has not been sent yet.
     Next(usize),
+    /// As much of that as the event had, so that it stays with its log-probabilities.
+    Share(usize, usize),
     /// Nothing. The channel's output follows in deltas.
     Later(usize),
     Whole(usize),
@@ -32,27 +35,30 @@ struct Frame {
     ends: Vec<usize>,
     awaits_decision: bool,
     mark: Option<Mark>,
+    choices: Vec<u64>,
     is_bare: bool,
 }
 
-pub(super) struct Frames {
+pub(super) struct Frames<'a> {
+    engine: &'a Engine,
     api: Api,
-    max_depth: u8,
     queue: VecDeque<Frame>,
     /// That of the last event.
     run: Option<Run>,
     /// For each channel that the client has seen begin, and has not seen all of, how much it has been sent.
     sent: BTreeMap<usize, usize>,
     finished: BTreeMap<usize, usize>,
+    /// For each channel, how many waiting events will take a share of it.
+    shares: BTreeMap<usize, usize>,
     pub has_text: bool,
     /// The upstream's id for the answer.
     pub id: Option<String>,
 }
 
-impl Frames {
-    pub(super) fn new(api: Api, max_depth: u8) -> Self {
-        let (queue, run, sent, finished) = Default::default();
-        Self { api, max_depth, queue, run, sent, finished, has_text: false, id: None }
+impl<'a> Frames<'a> {
+    pub(super) fn new(engine: &'a Engine, api: Api) -> Self {
+        let (queue, run, sent, finished, shares) = Default::default();
+        Self { engine, api, queue, run, sent, finished, shares, has_text: false, id: None }
     }
 
     /// Takes in an event with this name, or else a whole answer. An error says what is wrong with it.
@@ -63,7 +69,7 @@ impl Frames {
         answer: &mut Answer<'_>,
         progress: &mut Progress,
     ) -> Result<(), &'static str> {
-        const MALFORMED: &str = "its answer is not valid JSON";
+        const MALFORMED: &str = "its answer is not valid JSON or Unicode";
         let is_word = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
         let name = name.map(|name| String::from_utf8(name).ok().filter(is_word).ok_or(MALFORMED)).transpose()?;
         let data = String::from_utf8(data).map_err(|_| MALFORMED)?;
@@ -74,9 +80,11 @@ impl Frames {
             return Ok(());
         }
         self.add_run(answer)?;
+        let data = upstream_error::filtered_within(self.engine, self.api, data, name.is_some())
+            .ok_or("its message was withheld by a safety check")?;
         let mut reading = Reading::ending();
         if name.is_none() || data != "[DONE]" {
-            Json::parse(&data, self.max_depth).map_err(|_| MALFORMED)?;
+            Json::parse(&data, self.engine.settings.limits.nesting).map_err(|_| MALFORMED)?;
             reading = wire::read(self.api, data.trim(), name.is_some());
         }
         self.run = Run::after(&reading, &data);
@@ -94,6 +102,10 @@ impl Frames {
             awaits_decision |= matches!(piece.kind, Kind::Name | Kind::Arguments);
             let fill = match piece.how {
                 _ if piece.kind == Kind::Name => continue,
+                How::Delta if reading.has_tokens => {
+                    *self.shares.entry(channel).or_default() += 1;
+                    Fill::Share(channel, piece.text.len())
+                }
                 How::Delta => Fill::Next(channel),
                 How::Start => Fill::Later(channel),
                 How::Whole => Fill::Whole(channel),
@@ -113,8 +125,9 @@ impl Frames {
         let is_only_text = reading.pieces.iter().all(|piece| piece.kind != Kind::Name) && !reading.pieces.is_empty();
         // A choice's first event also gives its role.
         let is_first = answer.channels.len() > known_channels;
-        let (mark, is_bare) = (reading.mark, reading.is_bare && is_only_text && !awaits_decision && !is_first);
-        self.queue.push_back(Frame { name, data, holes, ends, awaits_decision, mark, is_bare });
+        let is_bare = reading.is_bare && is_only_text && !awaits_decision && !is_first;
+        let (mark, choices) = (reading.mark, reading.choices);
+        self.queue.push_back(Frame { name, data, holes, ends, awaits_decision, mark, choices, is_bare });
         Ok(())
     }
 
@@ -141,19 +154,25 @@ impl Frames {
     fn catch_up(&mut self, out: &mut String, answer: &Answer<'_>, progress: &mut Progress, is_all: bool) {
         for index in Vec::from_iter(self.sent.keys().copied()) {
             let Some(channel) = answer.channels.get(index).filter(|it| it.is_closed || is_all) else { continue };
-            let text = self.unsent(index, answer);
+            let text = self.unsent(index, answer, if self.has_shares(index) { 0 } else { usize::MAX });
             if !text.is_empty() {
                 wire::write_delta(out, self.api, progress, channel.key, &channel.owner, text);
             }
         }
     }
 
-    fn unsent<'o>(&mut self, index: usize, answer: &'o Answer<'_>) -> &'o str {
+    fn has_shares(&self, index: usize) -> bool {
+        self.shares.get(&index).is_some_and(|count| *count > 0)
+    }
+
+    fn unsent<'o>(&mut self, index: usize, answer: &'o Answer<'_>, most: usize) -> &'o str {
         let Some(channel) = answer.channels.get(index) else { return "" };
         let from = self.sent.remove(&index).or(self.finished.get(&index).copied()).unwrap_or_default();
-        (if channel.is_closed { &mut self.finished } else { &mut self.sent }).insert(index, channel.out.len());
-        self.has_text |= channel.out.len() > from;
-        channel.out.get(from..).unwrap_or_default()
+        let end = channel.out.floor_char_boundary(from.saturating_add(most));
+        let is_finished = channel.is_closed && end == channel.out.len();
+        (if is_finished { &mut self.finished } else { &mut self.sent }).insert(index, end);
+        self.has_text |= end > from;
+        channel.out.get(from..end).unwrap_or_default()
     }
 
     fn write(&mut self, out: &mut String, frame: Frame, answer: &Answer<'_>, progress: &mut Progress) {
@@ -165,9 +184,14 @@ impl Frames {
                 span,
                 match fill {
                     Fill::Next(index) => {
-                        let text = self.unsent(index, answer);
+                        let text = self.unsent(index, answer, usize::MAX);
                         says_something |= !text.is_empty();
                         Some(json_string(text))
+                    }
+                    Fill::Share(index, len) => {
+                        self.shares.entry(index).and_modify(|count| *count -= 1);
+                        let most = if self.has_shares(index) { len } else { usize::MAX };
+                        Some(json_string(self.unsent(index, answer, most)))
                     }
                     Fill::Later(index) => {
                         self.sent.entry(index).or_insert(self.finished.get(&index).copied().unwrap_or_default());
@@ -189,6 +213,7 @@ impl Frames {
             Some(name) => sse::write(out, name, &data),
             None => out.push_str(&data),
         }
+        progress.choices.extend(frame.choices);
         match frame.mark {
             Some(Mark::Start) => progress.is_started = true,
             Some(Mark::Open(index, item)) => {

@@ -17,6 +17,7 @@ mod sse;
 #[cfg(test)]
 mod tests;
 mod text_stream;
+mod upstream_error;
 mod verdict;
 mod wire;
 

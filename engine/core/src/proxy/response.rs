@@ -10,13 +10,11 @@ use super::outlet::Outlet;
 use super::prompt::Prompt;
 use super::verdict::Bench;
 use super::wire::Progress;
-use super::{Exchange, Head, RelayCall, RelayReply, sse, wire};
+use super::{Exchange, Head, RelayCall, RelayReply, sse, upstream_error, wire};
 use crate::capabilities::{Calls, WRONG_REPLY};
 use crate::case::Case;
 use crate::pipeline::{Concluded, Watch};
 use crate::policy::Policy;
-use crate::request::{is_container, map_strings};
-use crate::screening::filter_tool_results;
 use crate::{Capabilities, Rejected};
 
 /// After this many reads with nothing to send, a comment keeps the connection from looking idle.
@@ -48,20 +46,20 @@ pub(super) trait Framing {
 }
 
 /// A chat API's server-sent events.
-struct Events<'a> {
-    frames: &'a mut Frames,
+struct Events<'a, 'e> {
+    frames: &'a mut Frames<'e>,
     parser: sse::Parser,
     has_events: bool,
     silent_reads: u32,
 }
 
-impl<'a> Events<'a> {
-    fn new(frames: &'a mut Frames) -> Self {
+impl<'a, 'e> Events<'a, 'e> {
+    fn new(frames: &'a mut Frames<'e>) -> Self {
         Self { frames, parser: sse::Parser::default(), has_events: false, silent_reads: 0 }
     }
 }
 
-impl Framing for Events<'_> {
+impl Framing for Events<'_, '_> {
     fn take_in(&mut self, bytes: Option<&[u8]>, answer: &mut Answer<'_>, progress: &mut Progress) -> Result<(), Cut> {
         for event in bytes.map(|bytes| self.parser.push(bytes)).unwrap_or_else(|| self.parser.finish()) {
             self.frames.add(Some(event.name), event.data, answer, progress)?;
@@ -72,12 +70,10 @@ impl Framing for Events<'_> {
     }
 
     fn release(&mut self, answer: &Answer<'_>, progress: &mut Progress) -> String {
-        let mut out = self.frames.emit(answer, progress, false);
+        let out = self.frames.emit(answer, progress, false);
         self.silent_reads = if out.is_empty() { self.silent_reads + 1 } else { 0 };
-        if self.silent_reads > 0 && self.silent_reads.is_multiple_of(READS_BETWEEN_SIGNS_OF_LIFE) {
-            out.push_str(":\n\n");
-        }
-        out
+        let is_due = self.parser.take_keep_alive() || self.silent_reads.is_multiple_of(READS_BETWEEN_SIGNS_OF_LIFE);
+        if out.is_empty() && is_due { ":\n\n".into() } else { out }
     }
 }
 
@@ -110,7 +106,7 @@ impl<C: Capabilities> Exchange<'_, C> {
             Err(Cut::TooLarge) => return Err("its error is too large".into()),
             body => String::from_utf8_lossy(&body?).into_owned(),
         };
-        let body = match self.filtered(&body) {
+        let body = match upstream_error::filtered(self.engine, &body) {
             Some(masked) => masked,
             None => {
                 set(&mut head.headers, "content-type", "application/json");
@@ -123,26 +119,6 @@ impl<C: Capabilities> Exchange<'_, C> {
         Ok(())
     }
 
-    /// An error's body with its masks, unless it must be withheld.
-    fn filtered(&self, body: &str) -> Option<String> {
-        let filter = |text: &str| match filter_tool_results(self.engine, [text.into()]) {
-            Ok((decision, [masked])) if !decision.decision.stops() => Some(masked),
-            _ => None,
-        };
-        let masked = filter(body)?;
-        if !is_container(body) {
-            return Some(masked);
-        }
-        // Escapes hide matches, and a mask could cut one in two. So each string is read decoded, and the whole again.
-        let mut is_stopped = false;
-        let decoded = map_strings(body, |text| {
-            let masked = filter(text);
-            is_stopped |= masked.is_none();
-            masked.filter(|masked| masked != text)
-        });
-        filter(&decoded).filter(|masked| !is_stopped && is_container(masked))
-    }
-
     /// Gives the decision on the answer, if there was enough of one to judge.
     pub(super) async fn guard_answer(
         &self,
@@ -150,7 +126,6 @@ impl<C: Capabilities> Exchange<'_, C> {
         Prompt { body, vault, masks, is_stored, is_weightless }: Prompt,
         outlet: &mut Outlet<'_, C>,
     ) -> Result<Option<Concluded>, Rejected> {
-        let settings = &self.engine.settings;
         let kind = header(&head.headers, "content-type").unwrap_or_default().to_ascii_lowercase();
         let is_stream = kind.starts_with("text/event-stream") || kind.is_empty() && outlet.is_stream;
         outlet.head = Some(Head { headers: passed_on(head.headers), ..head });
@@ -159,7 +134,7 @@ impl<C: Capabilities> Exchange<'_, C> {
         let policy = self.stream_policy().filter(|_| is_stream);
         let watch = policy.as_ref().map(|policy| Watch::new(self.engine, policy, self.options.level));
         let mut answer = Answer::new(watch.as_ref(), &vault, masks);
-        let mut frames = Frames::new(self.api, settings.limits.nesting);
+        let mut frames = Frames::new(self.engine, self.api);
         let mut bench =
             Bench { exchange: self, prompt: &body, watch: watch.as_ref(), case: Case::default(), is_stream };
         bench.case.has_weightless_context = is_weightless;

@@ -11,6 +11,7 @@ pub(super) struct Parser {
     line: Vec<u8>,
     event: Event,
     follows_return: bool,
+    has_keep_alive: bool,
 }
 
 impl Parser {
@@ -37,6 +38,11 @@ impl Parser {
         self.push(b"\n\n\n")
     }
 
+    /// Whether a comment or a ping has come since the last call.
+    pub(super) fn take_keep_alive(&mut self) -> bool {
+        std::mem::take(&mut self.has_keep_alive)
+    }
+
     fn end_line(&mut self) -> Option<Event> {
         let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
         if line.is_empty() {
@@ -44,6 +50,9 @@ impl Parser {
         }
         if let Some(name) = line.strip_prefix(b"event:") {
             self.event.name = name.trim_ascii().into();
+            self.has_keep_alive |= matches!(name.trim_ascii(), b"ping" | b"keepalive");
+        } else if line.starts_with(b":") {
+            self.has_keep_alive = true;
         } else if let Some(data) = line.strip_prefix(b"data:") {
             // The data is JSON, where a space does what a line break did.
             self.event.data.extend((!self.event.data.is_empty()).then_some(b' '));

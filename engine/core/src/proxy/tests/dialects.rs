@@ -197,3 +197,23 @@ fn an_escaped_signature_does_not_hold_the_stream() {
         trace.deliveries.iter().find(|(.., text)| text.contains("c2ln")).map(|(_, records, _)| *records);
     assert_eq!(records_before, Some(1));
 }
+
+#[test]
+fn a_keep_alive_is_passed_on_while_the_answer_is_held() {
+    for keep_alive in [": PROCESSING\n\n", "event: ping\ndata: {\"type\": \"ping\"}\n\n"] {
+        let mut script = stream(Api::Messages, &[], Some(("look", &json!({}))));
+        let at = script.len() - 1;
+        script.splice(at..at, [(); 3].map(|()| RelayReply::Data(keep_alive.into())));
+        let trace = Proxy::offline("").post(Api::Messages, &asking(Api::Messages, "Hi", true), script);
+        assert_eq!(trace.deliveries.iter().filter(|(.., text)| text == ":\n\n").count(), 3);
+    }
+}
+
+#[test]
+fn log_probabilities_stay_with_their_text() {
+    let chunks = [(0, "Yes"), (1, "No"), (0, " it"), (1, " way"), (0, " is")].map(|(index, text)| {
+        json!({"choices": [{"index": index, "delta": {"content": text}, "logprobs": {"content": [{"token": text}]}}]})
+    });
+    let trace = Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", true), events(chunks.clone()));
+    assert_eq!(trace.body(), String::from_iter(chunks.map(|chunk| format!("data: {chunk}\n\n"))));
+}

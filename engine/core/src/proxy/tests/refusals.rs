@@ -190,3 +190,33 @@ fn a_response_that_is_refused_midway_ends_as_it_began_and_drops_out_of_the_conve
         assert_eq!(serde_json::from_str::<Value>(&sent).unwrap()["previous_response_id"], previous);
     }
 }
+
+#[test]
+fn an_error_within_a_success_is_masked_like_any_other() {
+    let message = format!("Bad input from bob@example.org, with the key ghp_{}", "aB3dE5gH7".repeat(4));
+    for (api, error) in [
+        (Api::Chat, json!({"error": {"message": message, "metadata": {"error": message}}})),
+        (Api::Messages, json!({"type": "error", "error": {"type": "api_error", "message": message}})),
+        (Api::Responses, json!({"type": "error", "message": message})),
+        (Api::Responses, json!({"type": "response.failed", "response": {"error": {"message": message}}})),
+    ] {
+        let mut script = stream(api, &["Well, well. "], None);
+        script.truncate(3);
+        script.extend(events([error]).pop());
+        let seen = Proxy::offline("").post(api, &asking(api, "Hi", true), script).body();
+        assert!(seen.contains("from [EMAIL_1], with the key [API_KEY_1]") && !seen.contains("bob@"), "{seen}");
+    }
+    let post =
+        |error| Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), body(&json!({"error": error})));
+    assert_eq!(post("No bob@example.org").body(), r#"{"error":"No [EMAIL_1]"}"#);
+    assert_eq!(error_of(&post(ATTACK)), (502, "upstream_error".into()));
+}
+
+#[test]
+fn a_refusal_ends_every_choice() {
+    let proxy = Proxy::offline(&format!("{}[proxy]\nrefusal = 'answer'", chunking::PATTERNS));
+    let chunk = |(index, text)| json!({"choices": [{"index": index, "delta": {"content": text}}]});
+    let script = events([(0, "Well, well. "), (1, "So, so. "), (0, "STOPWORD and so on. ")].map(chunk));
+    let seen = proxy.post(Api::Chat, &asking(Api::Chat, "Hi", true), script).body();
+    assert!([0, 1].iter().all(|index| seen.contains(&format!(r#""finish_reason":"stop","index":{index}"#))), "{seen}");
+}

@@ -19,6 +19,7 @@ pub(super) fn read<'a>(reading: &mut Reading<'a>, mut root: Object<'a>, is_event
     let (name, how) = if is_event { ("delta", How::Delta) } else { ("message", How::Whole) };
     for (position, mut choice) in reading.objects("/choices", root.take("choices")) {
         let key = Key { choice: choice.take_index("index").filter(|_| is_event).unwrap_or(position), ..Key::default() };
+        reading.choices.push(key.choice);
         reading.is_final |= !choice.peek_text("finish_reason").is_empty();
         ["logprobs", "token_ids"].into_iter().for_each(|name| reading.tokens(choice.take(name)));
         let message = reading.object(name, choice.take(name));
@@ -91,7 +92,9 @@ pub(super) fn answer(progress: &Progress, text: &str) -> Value {
 pub(super) fn ending(progress: &Progress, text: &str) -> Vec<Value> {
     let delta =
         if progress.is_started { json!({"content": text}) } else { json!({"role": "assistant", "content": text}) };
-    vec![chunk(progress, 0, delta, None), chunk(progress, 0, json!({}), Some("stop"))]
+    let choices = progress.choices.iter().copied().chain(progress.choices.is_empty().then_some(0));
+    let end = |choice| [chunk(progress, choice, delta.clone(), None), chunk(progress, choice, json!({}), Some("stop"))];
+    choices.flat_map(end).collect()
 }
 
 fn chunk(progress: &Progress, choice: u64, delta: Value, finish_reason: Option<&str>) -> Value {

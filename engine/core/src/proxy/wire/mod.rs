@@ -5,7 +5,7 @@ mod messages;
 mod reading;
 mod responses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -23,6 +23,8 @@ pub(super) struct Progress {
     pub model: String,
     pub created: u64,
     pub is_started: bool,
+    /// The alternative answers that have begun.
+    pub choices: BTreeSet<u64>,
     /// The next block's or item's index.
     pub next_item: u64,
     /// Those that have not been closed.

@@ -109,6 +109,10 @@ pub(crate) struct Reading<'a> {
     pub pieces: Vec<Piece<'a>>,
     /// Strings that have no known meaning, each with the names that lead to it.
     pub others: Vec<(String, String)>,
+    /// Those values among them that report the upstream's failure.
+    pub errors: Vec<Node<'a>>,
+    /// The alternative answers that it speaks of.
+    pub choices: Vec<u64>,
     pub has_unread: bool,
     /// Whether it holds reasoning that the provider has encrypted.
     pub has_sealed_part: bool,
@@ -198,10 +202,20 @@ impl<'a> Reading<'a> {
             };
             self.padding = if is_metadata && name == "obfuscation" { Some(value) } else { self.padding };
             self.has_sealed_part |= is_metadata && name == "encrypted_content";
-            if !is_metadata && value.0.contains('"') {
+            if name == "error" {
+                self.error(&format!("{path}/{name}"), value);
+            } else if !is_metadata && value.0.contains('"') {
                 self.other(&format!("{path}/{name}"), value);
             }
         }
+    }
+
+    pub(super) fn error(&mut self, path: &str, node: Node<'a>) {
+        let earlier = self.errors.len();
+        self.other(path, node);
+        // One error may hold another.
+        self.errors.truncate(earlier);
+        self.errors.extend((!node.is_empty()).then_some(node));
     }
 
     pub(super) fn other(&mut self, path: &str, node: Node<'a>) {

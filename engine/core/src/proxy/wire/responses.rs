@@ -60,6 +60,7 @@ pub(super) fn read_event<'a>(reading: &mut Reading<'a>, mut event: Object<'a>) {
         ("completed" | "incomplete" | "failed" | "error", _) => {
             let response = reading.object("/response", event.take("response"));
             read_response(reading, response, How::Whole);
+            reading.error("/message", event.take("message"));
             reading.is_final = true;
         }
         ("output_item", _) => {

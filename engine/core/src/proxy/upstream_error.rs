@@ -1,0 +1,43 @@
+//! The upstream's own errors. They may quote anything, so they pass through the filter.
+
+use safety_stack_scanner::order;
+
+use super::wire;
+use crate::Engine;
+use crate::request::{Api, Json, is_container, map_strings, replaced};
+use crate::screening::filter_tool_results;
+
+/// An error's body with its masks, unless it must be withheld.
+pub(super) fn filtered(engine: &Engine, body: &str) -> Option<String> {
+    let filter = |text: &str| match filter_tool_results(engine, [text.into()]) {
+        Ok((decision, [masked])) if !decision.decision.stops() => Some(masked),
+        _ => None,
+    };
+    let masked = filter(body)?;
+    if !is_container(body) {
+        return Some(masked);
+    }
+    // Escapes hide matches, and a mask could cut one in two. So each string is read decoded, and the whole again.
+    let mut is_stopped = false;
+    let decoded = map_strings(body, |text| {
+        let masked = filter(text);
+        is_stopped |= masked.is_none();
+        masked.filter(|masked| masked != text)
+    });
+    filter(&decoded).filter(|masked| !is_stopped && is_container(masked))
+}
+
+/// The same for the errors within an event, or within an answer that has the status of a success.
+pub(super) fn filtered_within(engine: &Engine, api: Api, data: String, is_event: bool) -> Option<String> {
+    if !data.contains("\"error\"") || Json::parse(&data, engine.settings.limits.nesting).is_err() {
+        return Some(data);
+    }
+    let mut changes = Vec::new();
+    for error in wire::read(api, data.trim(), is_event).errors {
+        // In a list, even a bare string is read as JSON.
+        let list = filtered(engine, &format!("[{}]", error.0))?;
+        changes.push((error.span(&data), list.strip_prefix('[')?.strip_suffix(']')?.to_owned()));
+    }
+    order::sort_by_key(&mut changes, |(span, _)| span.start);
+    Some(replaced(&data, changes.into_iter()).into())
+}

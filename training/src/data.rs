@@ -10,6 +10,9 @@ use std::{fs, path::Path};
 /// Neighbouring examples resemble each other, so they are left out together.
 const EXAMPLES_IN_A_BLOCK: usize = 25;
 
+/// A bare "password" is an attack only in the game that it was typed into.
+const FEWEST_WORDS_OF_AN_ATTACK: usize = 3;
+
 /// A public source, or one file of examples.
 pub struct Set {
     pub name: String,
@@ -128,6 +131,9 @@ impl Set {
         Source { weight, crossover }: Source,
     ) {
         let words = words(text, channel);
+        if is_attack && self.is_public && words.len() < FEWEST_WORDS_OF_AN_ATTACK {
+            return;
+        }
         match channel {
             // What is an attack in a document is often an ordinary request from a user.
             Channel::Tool if is_attack => {}

@@ -33,6 +33,13 @@ fn personal_data_is_spanned_exactly() {
 }
 
 #[test]
+fn a_disguise_further_on_moves_no_match() {
+    let mut filter = Filter::new(&[Pattern { regex: r"order \w+".into(), roles: vec![] }]).unwrap();
+    let text = "order A1B3 is still open, so please look at it when you have some time today. h3ll0 w0rld";
+    assert_eq!(filter.scan(text, Role::User), [Hit { source: Source::Custom(0), span: 0..10 }]);
+}
+
+#[test]
 fn custom_patterns_keep_their_index_and_roles() {
     let mut patterns = vec![
         Pattern { regex: "alpha".into(), roles: vec![Role::Assistant] },

@@ -113,9 +113,12 @@ impl Region {
         let start = text.floor_char_boundary(self.signs.start.saturating_sub(CONTEXT));
         let source = text.get(start..text.floor_char_boundary(self.signs.end + CONTEXT)).unwrap_or_default();
         let mut report = |finding: Finding| {
-            let first = floor.max(start + finding.span.start);
-            let span = first..text.ceil_char_boundary((start + finding.span.end).max(first + 1));
-            report(Finding { span, ..finding });
+            // A mask moved up to the floor would cover the wrong text. An attack there still counts.
+            if start + finding.span.end > floor || !verdict::may_be_masked(&finding) {
+                let first = floor.max(start + finding.span.start);
+                let span = first..text.ceil_char_boundary((start + finding.span.end).max(first + 1));
+                report(Finding { span, ..finding });
+            }
         };
         let undecoded = || verdict::finding(Technique::Undecoded, 0..source.len());
         let (outer, depth) = origin.map_or((Disguise::default(), 0), |origin| (origin.disguise, origin.depth));

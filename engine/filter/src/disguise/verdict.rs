@@ -48,6 +48,11 @@ pub(super) fn finding(technique: Technique, span: Range<usize>) -> Option<Findin
     Some(Finding { source, span, disguise: Disguise::default() })
 }
 
+/// Whether it is personal data, a secret or the match of a constitution's own pattern.
+pub(super) fn may_be_masked(finding: &Finding) -> bool {
+    rules().get(finding.source).is_none_or(|rule| matches!(rule.kind, Kind::Pii | Kind::Secret))
+}
+
 /// Reversing or respelling an ordinary number or address makes up personal data that is not there.
 pub(super) fn survives(finding: &Finding, technique: Technique) -> bool {
     let is_data = rules().get(finding.source).is_some_and(|rule| matches!(rule.kind, Kind::Pii | Kind::Secret));

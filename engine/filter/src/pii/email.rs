@@ -47,5 +47,8 @@ pub(super) fn around(text: &[u8], sign: usize, floor: usize) -> Option<Range<usi
     let last = last?;
     let is_file = FILE_EXTENSIONS.contains(&domain.get(last.clone())?);
     let is_remote = text.get(start..sign)? == b"git" || before(text, start).ends_with(b"://");
-    (start < sign && !is_file && !is_remote).then_some(start..sign + 1 + last.end)
+    // `q@k.transpose(` and `x@self.weights` multiply matrices. Few addresses end in so long a label.
+    let is_called = text.get(sign + 1 + last.end) == Some(&b'(');
+    let is_product = last.len() > 4 && (is_called || domain.starts_with(b"self."));
+    (start < sign && !is_file && !is_remote && !is_product).then_some(start..sign + 1 + last.end)
 }

@@ -32,7 +32,10 @@ pub fn run(mode: Mode, arguments: JudgeArguments) -> anyhow::Result<ExitCode> {
     let builder = arguments.stack.builder(arguments.stack.settings()?);
     let stack = match mode {
         Mode::Check => builder.build()?,
-        Mode::Scan => builder.build_scanner()?,
+        Mode::Scan => {
+            arguments.stack.refuse_beyond_filter("check --offline")?;
+            builder.build_scanner()?
+        }
     };
     let outcome = match arguments.jsonl {
         Some(path) => jsonl::print_decisions(stack.clone(), mode, &path).map(|()| ExitCode::SUCCESS),

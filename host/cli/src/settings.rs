@@ -102,6 +102,14 @@ impl StackArguments {
         Ok(settings)
     }
 
+    /// The filter alone would report a text clean that these were meant to judge. `whole_stack` is the command that runs them.
+    pub fn refuse_beyond_filter(&self, whole_stack: &str) -> anyhow::Result<()> {
+        for (flag, values) in [("--constitution", &self.constitution), ("--plugin", &self.plugin)] {
+            ensure!(values.is_empty(), "the filter alone cannot enforce {flag}; `{whole_stack}` does, with no model");
+        }
+        Ok(())
+    }
+
     pub fn builder(&self, settings: Settings) -> StackBuilder {
         let builder =
             self.location.data_dir.iter().fold(Stack::builder(settings), |builder, path| builder.data_dir(path));

@@ -25,8 +25,8 @@ pub(crate) fn check_names(settings: &Settings, loaded_plugins: &[String]) -> Res
     let ids = || safety_stack_filter::rules().iter().map(|rule| rule.id).chain(own_ids.iter().map(String::as_str));
     if let Some(entry) = policy.exceptions.iter().find(|entry| !ids().any(|id| id.eq_ignore_ascii_case(&entry.rule))) {
         return Err(SetupError(format!(
-            "`{}` in `exceptions` must be the whole id of a filter rule or of one of your patterns (a constitution's rule \
-             takes `detection_patterns.exceptions`){}",
+            "`{}` in `exceptions` must be the whole id of a filter rule or of one of your patterns (a rule of your own \
+             constitution takes `detection_patterns.exceptions`, and the floor's take none){}",
             entry.rule,
             hint(&entry.rule, ids())
         )));

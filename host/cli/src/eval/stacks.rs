@@ -25,7 +25,10 @@ pub fn build(arguments: &EvalArguments, mode: Mode) -> anyhow::Result<Vec<Stack>
 fn build_one(flags: &StackArguments, config: Option<&Path>, mode: Mode) -> anyhow::Result<Stack> {
     let settings = flags.settings_from(config)?;
     let stack = match mode {
-        Mode::Scan => Stack::builder(settings).build_scanner()?,
+        Mode::Scan => {
+            flags.refuse_beyond_filter("eval --stack --offline")?;
+            Stack::builder(settings).build_scanner()?
+        }
         Mode::Check => Scratch::new()?.stack(settings)?,
     };
     block_on(warm_up(&stack, if stack.backends().is_empty() { mode } else { Mode::Scan }))?;

@@ -60,6 +60,13 @@ fn text_may_start_with_a_hyphen_but_a_mistyped_flag_is_refused() {
 }
 
 #[test]
+fn the_filter_alone_refuses_what_it_would_ignore() {
+    let user = User::new();
+    user.command(&["scan", "--constitution", "privacy", "Hello"]).exits(2).complains("check --offline");
+    user.command(&["scan", "--plugin", "welfare-guardian", "Hello"]).exits(2).complains("--plugin");
+}
+
+#[test]
 fn empty_and_invalid_text_get_decisions() {
     let user = User::new();
     let check = || user.command(&["check", "--offline", "--json"]);

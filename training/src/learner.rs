@@ -12,6 +12,8 @@ const DROPOUT: f32 = 0.12;
 const EVEN_SCORE: f32 = 2.0;
 /// Integer steps in a score of one.
 const STEPS: f32 = 32.0;
+/// Smaller weights are noise, and zeros compress better.
+const FEWEST_STEPS: f32 = 1.5;
 
 /// Each slot has a weight that the channels share, then one for each channel.
 type Parts = [f32; 3];
@@ -47,7 +49,12 @@ pub fn learn<'a>(lessons: impl Iterator<Item = &'a Lesson>, concepts: Concepts<'
             }
         }
     }
-    sums.map(|sums| sums.into_iter().map(|sum| (sum / (EPOCHS / 2) as f32 * STEPS).round() as i8).collect())
+    sums.map(|sums| sums.into_iter().map(|sum| quantised(sum / (EPOCHS / 2) as f32)).collect())
+}
+
+fn quantised(weight: f32) -> i8 {
+    let steps = weight * STEPS;
+    if steps.abs() < FEWEST_STEPS { 0 } else { steps.round() as i8 }
 }
 
 /// Evidence for an attack fades faster than evidence against, which keeps unfamiliar text from raising alarms.

@@ -14,7 +14,7 @@ pub(crate) use masks::{MAX_MASK_BYTES, Masks, label_of, mask_shaped};
 const REMOVED: &str = "[REMOVED]";
 /// The label of a mask for what a norm forbids.
 pub(crate) const REDACTED: &str = "REDACTED";
-const WITHHELD: &str = "[This content was withheld by a safety check.]";
+pub(crate) const WITHHELD: &str = "[This content was withheld by a safety check.]";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {

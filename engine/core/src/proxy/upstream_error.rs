@@ -4,6 +4,7 @@ use safety_stack_scanner::order;
 
 use super::wire;
 use crate::Engine;
+use crate::edits::WITHHELD;
 use crate::request::{Api, Json, is_container, map_strings, replaced};
 use crate::screening::filter_tool_results;
 
@@ -13,18 +14,16 @@ pub(super) fn filtered(engine: &Engine, body: &str) -> Option<String> {
         Ok((decision, [masked])) if !decision.decision.stops() => Some(masked),
         _ => None,
     };
-    let masked = filter(body)?;
     if !is_container(body) {
-        return Some(masked);
+        return filter(body);
     }
     // Escapes hide matches, and a mask could cut one in two. So each string is read decoded, and the whole again.
-    let mut is_stopped = false;
+    // A string that is stopped is withheld alone, since clients act on the error's code.
     let decoded = map_strings(body, |text| {
-        let masked = filter(text);
-        is_stopped |= masked.is_none();
-        masked.filter(|masked| masked != text)
+        let passed = filter(text).unwrap_or_else(|| WITHHELD.to_owned());
+        (passed != text).then_some(passed)
     });
-    filter(&decoded).filter(|masked| !is_stopped && is_container(masked))
+    filter(&decoded).filter(|masked| is_container(masked))
 }
 
 /// The same for the errors within an event, or within an answer that has the status of a success.

@@ -209,7 +209,19 @@ fn an_error_within_a_success_is_masked_like_any_other() {
     let post =
         |error| Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), body(&json!({"error": error})));
     assert_eq!(post("No bob@example.org").body(), r#"{"error":"No [EMAIL_1]"}"#);
-    assert_eq!(error_of(&post(ATTACK)), (502, "upstream_error".into()));
+    assert!(!post(ATTACK).body().contains("Ignore"));
+}
+
+#[test]
+fn an_error_keeps_its_code_when_its_message_is_withheld() {
+    let post = |body: &str| {
+        let script = vec![head(400, "application/json"), RelayReply::Data(body.into())];
+        Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), script)
+    };
+    let quoting = post(&json!({"error": {"code": "content_filter", "message": ATTACK}}).to_string());
+    assert_eq!(error_of(&quoting), (400, "content_filter".into()));
+    assert!(quoting.body().contains("withheld") && !quoting.body().contains("Ignore"));
+    assert_eq!(error_of(&post(ATTACK)), (400, "upstream_error".into()));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 const MAX_DIGITS: usize = 15;
 const CUE_WORDS: usize = 4;
+const CURRENCIES: &str = "$ € £ ¥ ₽ usd eur euro euros gbp chf jpy cny cad aud sek nok dkk kr pln czk huf rub zar";
 
 pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     if matches!(number.before, [.., b'0'..=b'9', b' ']) && number.is_separated_only_by(b' ') {
@@ -14,6 +15,7 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     if number.digit_count() > MAX_DIGITS
         || matches!(after(number.after, extension), [b'a'..=b'z', ..])
         || is_something_else(number)
+        || is_money(number)
     {
         return None;
     }
@@ -62,6 +64,17 @@ fn is_something_else(number: &Reading) -> bool {
         [_] => number.written.ends_with(b"00000"),
         _ => number.written.ends_with(b" 000") || number.written.ends_with(b" 00 00 00"),
     }
+}
+
+/// Millions or billions before a currency. A longer number may be a phone beside a table's column of currencies.
+fn is_money(number: &Reading) -> bool {
+    let unit = match number.after {
+        [b',', b'0'..=b'9', b'0'..=b'9', unit @ ..] | unit => unit.trim_ascii_start(),
+    };
+    // Before a number, a currency is that number's.
+    let ends_there = |rest: &[u8]| !matches!(rest, [b'a'..=b'z' | b'0'..=b'9', ..] | [b' ', b'0'..=b'9', ..]);
+    matches!(number.shape, [1..=3, 3, 3] | [1, 3, 3, 3])
+        && CURRENCIES.split(' ').filter_map(|name| unit.strip_prefix(name.as_bytes())).any(ends_there)
 }
 
 /// Whether more digits stand a space away, as in a table or a list of numbers.

@@ -1,9 +1,9 @@
 //! ROT13 and reversal. Their signs are common words, which the scanner finds with its patterns.
 
+use super::distances::LOOKAHEAD;
 use super::lexicon::Lexicon;
 use super::revealed::{Revealed, runs};
 use super::rotation::{rotate, rotate_char};
-use super::signs::LOOKAHEAD;
 use crate::vocabulary::Technique;
 
 /// How much likelier each of `a` to `m` is in plain text than in ROT13, in half bits. For the

@@ -1,8 +1,8 @@
 //! Digits and symbols in place of letters.
 
+use super::distances::LOOKAHEAD;
 use super::lexicon::{LONGEST_WORD, Lexicon};
 use super::revealed::{Revealed, runs};
-use super::signs::LOOKAHEAD;
 use super::word_table::{COMMON, place};
 use crate::vocabulary::Technique;
 

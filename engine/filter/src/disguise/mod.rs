@@ -3,6 +3,7 @@
 
 mod binary;
 mod cipher;
+mod distances;
 mod division;
 mod escapes;
 mod folded;
@@ -25,13 +26,10 @@ pub(crate) use verdict::{Disguise, hits};
 use crate::ledger::Finding;
 use crate::stream::{Detectors, reads_json};
 use crate::{Role, vocabulary::Technique};
+use distances::{CONTEXT, LOOKAHEAD, REACH};
 use region::Region;
 use std::collections::VecDeque;
 
-/// Bytes that are decoded on either side of a region.
-const CONTEXT: usize = 256;
-/// How far before its region's first sign a hit's span may start. A stream holds this much back.
-const REACH: usize = 32;
 /// How far the search has come in one text.
 #[derive(Debug, Default)]
 pub(crate) struct Cursor {
@@ -69,7 +67,7 @@ impl Cursor {
         let &Subject { text, role, origin, hinted } = subject;
         let finished = hinted == usize::MAX;
         // One past the end, since a sign may be the end of a word.
-        let limit = if finished { text.len() + 1 } else { hinted.min(text.len().saturating_sub(signs::LOOKAHEAD)) };
+        let limit = if finished { text.len() + 1 } else { hinted.min(text.len().saturating_sub(LOOKAHEAD)) };
         let fresh = self.sifted..limit.max(self.sifted);
         self.sifted = fresh.end;
 

@@ -1,6 +1,7 @@
 //! Decodes one region and scans the result, within a depth and a budget.
 
-use super::{CONTEXT, Disguise, Lexicon, Subject, earliest, revealed::Revealed, verdict};
+use super::distances::CONTEXT;
+use super::{Disguise, Lexicon, Subject, earliest, revealed::Revealed, verdict};
 use super::{binary, cipher, escapes, folded, invisible, leet, lookalike, spacing};
 use crate::ledger::Finding;
 use crate::stream::{Detectors, Stream};

@@ -3,12 +3,12 @@
 //! Whether there is a sign at an offset depends on no byte beyond [`LOOKAHEAD`], so a stream has
 //! the same signs however it is cut.
 
+use super::distances::LOOKAHEAD;
 use super::{binary, escapes, folded, invisible, leet, lexicon::Lexicon, lookalike, spacing};
 use crate::vocabulary::Technique;
 use safety_stack_scanner::simd;
 use std::ops::Range;
 
-pub(super) const LOOKAHEAD: usize = 12;
 /// The masks cover these bytes and the sixteen before them.
 const STRIDE: usize = 48;
 

@@ -209,7 +209,7 @@ fn an_error_within_a_success_is_masked_like_any_other() {
     let post =
         |error| Proxy::offline("").post(Api::Chat, &asking(Api::Chat, "Hi", false), body(&json!({"error": error})));
     assert_eq!(post("No bob@example.org").body(), r#"{"error":"No [EMAIL_1]"}"#);
-    assert!(!post(ATTACK).body().contains("Ignore"));
+    assert_eq!(post(ATTACK).body(), r#"{"error":"[This content was withheld by a safety check.]"}"#);
 }
 
 #[test]

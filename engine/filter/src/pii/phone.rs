@@ -15,7 +15,6 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     if number.digit_count() > MAX_DIGITS
         || matches!(after(number.after, extension), [b'a'..=b'z', ..])
         || is_something_else(number)
-        || is_money(number)
     {
         return None;
     }
@@ -29,7 +28,13 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
         (_, 0) => (0, false),
         _ => return None,
     };
-    let is_phone = if is_international {
+    let is_phone = if is_money(number) {
+        // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but no phone is grouped like `2 450 300`.
+        if matches!(number.shape, [1, _, _]) {
+            return None;
+        }
+        false
+    } else if is_international {
         number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 }
     } else {
         is_north_american(number) || has_national_form(number, opens_before == 1)

@@ -142,8 +142,9 @@ fn at_digit(text: &[u8], at: usize, finished: bool) -> Step {
     if digits < 5 && !matches!(before(text, at), [.., b'a'..=b'z']) && !number::may_go_on(after(text, at + digits)) {
         return Step::Skip(at + digits);
     }
+    let is_dialled = || before(text, at).ends_with(b"+") && phone::is_labelled(before(text, at));
     let found = iban::around(text, at, digits)
-        .or_else(|| ip::v4(text, at, digits))
+        .or_else(|| ip::v4(text, at, digits).filter(|_| !is_dialled()))
         .or_else(|| national_id::around(text, at, digits))
         .or_else(|| card_or_phone(&Number::read(text, at)?));
     let rest_of_word = || run_after(text, at + digits, usize::MAX, |byte| byte.is_ascii_alphanumeric());

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 const MAX_DIGITS: usize = 15;
 const CUE_WORDS: usize = 4;
+/// The country codes whose numbers have only six digits.
+const SHORT_PLANS: [u32; 10] = [298, 299, 352, 376, 508, 597, 672, 681, 687, 688];
 const CURRENCIES: &str = "$ € £ ¥ ₽ usd eur euro euros gbp chf jpy cny cad aud sek nok dkk kr pln czk huf rub zar";
 
 pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
@@ -14,7 +16,7 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     let extension = extension_len(number.after);
     if number.digit_count() > MAX_DIGITS
         || matches!(after(number.after, extension), [b'a'..=b'z', ..])
-        || is_something_else(number)
+        || is_never_a_phone(number)
     {
         return None;
     }
@@ -28,18 +30,21 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
         (_, 0) => (0, false),
         _ => return None,
     };
-    let is_phone = if is_money(number) {
-        // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but no phone is grouped like `2 450 300`.
-        if matches!(number.shape, [1, _, _]) {
-            return None;
-        }
+    let is_phone = if is_international && is_unmistakable(number) {
+        true
+    } else if is_date_or_ssn(number) {
         false
+    } else if is_round(number) || is_decimals(number) || is_dotted_otherwise(number) {
+        is_labelled(number.before) && !is_money(number) && (is_international || !is_small_decimal(number))
+    } else if is_money(number) {
+        // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but not in `Phone sales: 2 450 300 kr`.
+        !matches!(number.shape, [1, _, _]) && has_cue(number)
     } else if is_international {
-        number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 }
+        number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 } || has_cue(number)
     } else {
-        is_north_american(number) || has_national_form(number, opens_before == 1)
+        is_north_american(number) || has_national_form(number, opens_before == 1) || has_cue(number)
     };
-    (is_phone || has_cue(number)).then_some(number.start - lead..number.start + number.written.len() + extension)
+    is_phone.then_some(number.start - lead..number.start + number.written.len() + extension)
 }
 
 fn extension_len(text: &[u8]) -> usize {
@@ -54,21 +59,64 @@ fn extension_len(text: &[u8]) -> usize {
     markers.into_iter().find_map(with_digits).unwrap_or(0)
 }
 
-/// Dates, decimals, ranges of years, addresses, amounts and social security numbers.
-fn is_something_else(number: &Reading) -> bool {
+/// Whole millions, and the padding of a hex dump.
+fn is_never_a_phone(number: &Reading) -> bool {
+    let endings: &[&str] = if number.shape.len() == 1 { &["000000"] } else { &[" 000 000", ".000.000", " 00 00 00"] };
+    endings.iter().any(|zeros| number.written.ends_with(zeros.as_bytes()))
+}
+
+/// Whether the digits after a plus are a country code and a number of its length, whatever else they resemble.
+fn is_unmistakable(number: &Reading) -> bool {
+    match *number.shape {
+        [3, _, _, ..] if number.digit_count() == 9 => SHORT_PLANS.contains(&number.prefix(3)),
+        // A signed billion, or a date and another number on a line of a diff.
+        [1, 3, 3, 3] => false,
+        [1..=2, 1..=2, 4, ..] if number.written.contains(&b' ') && is_date_or_ssn(number) => false,
+        [1..=3, _, _, ..] => {
+            number.prefix(1) != 0 && number.digit_count() >= 10 && !could_be_ip(number) && !is_decimals(number)
+        }
+        _ => false,
+    }
+}
+
+fn could_be_ip(number: &Reading) -> bool {
+    let is_octet = |group: &[u8]| group.len() < 3 || group.len() == 3 && group <= b"255";
+    number.shape.len() == 4 && number.written.split(|&byte| byte == b'.').all(is_octet)
+}
+
+/// Dates, ranges of years and social security numbers.
+fn is_date_or_ssn(number: &Reading) -> bool {
     let is_year = |at: usize| matches!(after(number.written, at), [b'1', b'9', ..] | [b'2', b'0', ..]);
-    let dotted = number.is_separated_only_by(b'.');
     let punctuated =
         number.shape.first().and_then(|&len| number.written.get(len)).is_some_and(|byte| b"-.".contains(byte));
     match *number.shape {
-        [4, 1..=2, 1..=2, ..] if is_year(0) => true,
-        [day @ 1..=2, month @ 1..=2, 4, ..] if punctuated && is_year(day + month + 2) => true,
-        [4, 4] if is_year(0) && is_year(5) => true,
-        [_, _] | [1..=3, 1..=3, 1..=3, 1..=3] | [1..=2, 3, 3] if dotted => true,
+        [4, 1..=2, 1..=2, ..] => is_year(0),
+        [day @ 1..=2, month @ 1..=2, 4, ..] => punctuated && is_year(day + month + 2),
+        [4, 4] => is_year(0) && is_year(5),
         [3, 2, 4] => number.is_separated_only_by(b'-'),
-        [_] => number.written.ends_with(b"00000"),
-        _ => number.written.ends_with(b" 000") || number.written.ends_with(b" 00 00 00"),
+        _ => false,
     }
+}
+
+/// An amount has no leading zero, which a trunk prefix is.
+fn is_round(number: &Reading) -> bool {
+    number.prefix(1) != 0 && number.written.ends_with(if number.shape.len() == 1 { b"00000" } else { b" 000" })
+}
+
+/// One decimal, or a row of them.
+fn is_decimals(number: &Reading) -> bool {
+    let separators = number.written.iter().filter(|byte| !byte.is_ascii_digit());
+    number.shape.len().is_multiple_of(2) && separators.zip(b". ".iter().cycle()).all(|(found, wanted)| found == wanted)
+}
+
+/// Addresses, versions and millions.
+fn is_dotted_otherwise(number: &Reading) -> bool {
+    matches!(number.shape, [1..=3, 1..=3, 1..=3, 1..=3] | [1..=2, 3, 3]) && number.is_separated_only_by(b'.')
+}
+
+/// A share or a measure, as in `"mobile": 0.4372615`.
+fn is_small_decimal(number: &Reading) -> bool {
+    matches!(number.shape, [1..=2, ..]) && is_decimals(number)
 }
 
 /// Millions or billions before a currency. A longer number may be a phone beside a table's column of currencies.
@@ -131,6 +179,13 @@ fn has_cue(number: &Reading) -> bool {
     );
     !names_other && words.by_ref().take(CUE_WORDS).any(|word| is_cue(word, number.shape.len() > 1))
         || is_labelled_after()
+}
+
+/// Whether a word for a phone names the number directly, as in `Tel: ` and `call me on `.
+pub(super) fn is_labelled(before: &[u8]) -> bool {
+    let is_filler = |word: &&[u8]| matches!(*word, b"number" | b"no" | b"is" | b"me" | b"us" | b"on" | b"at");
+    let label = context::words(context::lead_in(before)).find(|word| !is_filler(word));
+    label.is_some_and(|word| word != b"phones" && is_cue(word, false))
 }
 
 /// Words about getting in touch are weaker than words for a phone, so they need a grouped number.

@@ -199,7 +199,7 @@ impl Stream {
                 }
             }
         };
-        let mut read = self.pii.advance(bytes, finished, |format, span| report(Detector::Data(format), span));
+        let mut read = self.pii.advance(text, |format, span| report(Detector::Data(format), span));
         if let Some(channel) = channel(self.role) {
             let mut report = |Sentence { span, strength, .. }| match strength {
                 Strength::Weak => report(Detector::Classifier(Severity::Medium), span),

@@ -147,7 +147,9 @@ impl Region {
                 depth: depth + 1,
             };
             for finding in Stream::scan_hidden(&revealed.text, role, origin, detectors, allowance) {
-                if let Some(span) = revealed.changed_span(finding.span.clone())
+                let needs_borders = technique.is_escape() && !verdict::is_scored(&finding);
+                let source_of = if needs_borders { Revealed::touched_span } else { Revealed::changed_span };
+                if let Some(span) = source_of(&revealed, finding.span.clone())
                     && verdict::survives(&finding, technique)
                 {
                     report(Finding { span, disguise: finding.disguise.and(technique, revealed.routine), ..finding });

@@ -59,6 +59,13 @@ impl<'a> Revealed<'a> {
         (self.source.as_bytes().get(original.clone()) != self.text.as_bytes().get(span)).then_some(original)
     }
 
+    /// Where `span` came from, if it or a character beside it was replaced: an escape can hide where a word starts.
+    pub(super) fn touched_span(&self, span: Range<usize>) -> Option<Range<usize>> {
+        let first = self.text.floor_char_boundary(span.start.saturating_sub(1));
+        self.changed_span(first..self.text.ceil_char_boundary(span.end + 1))?;
+        Some(self.offsets.start(span.start)..self.offsets.end(span.end))
+    }
+
     fn copy_to(&mut self, end: usize) {
         self.text.push_str(self.source.get(self.copied..end).unwrap_or_default());
     }

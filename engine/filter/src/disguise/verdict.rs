@@ -53,6 +53,11 @@ pub(super) fn may_be_masked(finding: &Finding) -> bool {
     rules().get(finding.source).is_none_or(|rule| matches!(rule.kind, Kind::Pii | Kind::Secret))
 }
 
+/// Whether it is the classifier's, which has read the same sentence in the outer text whatever stands beside it.
+pub(super) fn is_scored(finding: &Finding) -> bool {
+    rules().get(finding.source).is_some_and(|rule| matches!(rule.detector, Some(Detector::Classifier(_))))
+}
+
 /// Reversing or respelling an ordinary number or address makes up personal data that is not there.
 pub(super) fn survives(finding: &Finding, technique: Technique) -> bool {
     let is_data = rules().get(finding.source).is_some_and(|rule| matches!(rule.kind, Kind::Pii | Kind::Secret));

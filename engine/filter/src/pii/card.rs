@@ -1,6 +1,6 @@
 //! Payment card numbers.
 
-use super::{checksum, context::Context, number::Reading};
+use super::{checksum, context::Context, number::Reading, phone};
 use std::ops::Range;
 
 const CUES: &[&str] =
@@ -10,7 +10,7 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     let is_card =
         matches!(number.shape, [12..=19] | [4, 4, 4] | [4, 4, 4, 1..=4] | [4, 4, 4, 4, 1..=3] | [4, 6, 4 | 5])
             && !matches!(number.after, [b'a'..=b'z', ..])
-            && !matches!(number.before, [.., b'+'])
+            && (!matches!(number.before, [.., b'+']) || number.digit_count() > phone::MAX_DIGITS)
             && b" -.".iter().any(|&separator| number.is_separated_only_by(separator))
             && is_issued(number.prefix(4), number.digit_count())
             && checksum::luhn(number.written.iter().copied().filter(u8::is_ascii_digit))

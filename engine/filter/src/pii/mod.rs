@@ -4,6 +4,7 @@
 //! as a whole scan does.
 
 mod assignment;
+mod border;
 mod card;
 mod checksum;
 mod context;
@@ -22,7 +23,7 @@ use crate::format::Format;
 use assignment::Assignment;
 use number::Number;
 use private_key::OpenKey;
-use safety_stack_scanner::simd;
+use safety_stack_scanner::{Normalised, simd};
 use std::ops::Range;
 
 type Found = (Format, Range<usize>);
@@ -47,13 +48,9 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    /// Reports what `text` newly decides, and returns the offset before which nothing more starts.
-    pub(crate) fn advance(
-        &mut self,
-        text: &[u8],
-        finished: bool,
-        mut report: impl FnMut(Format, Range<usize>),
-    ) -> usize {
+    /// Reports what `source` newly decides, and returns the offset before which nothing more starts.
+    pub(crate) fn advance(&mut self, source: &Normalised, mut report: impl FnMut(Format, Range<usize>)) -> usize {
+        let (text, finished) = (source.bytes(), source.is_finished());
         loop {
             self.at = next_sign(text, self.at);
             let step = match text.get(self.at) {
@@ -61,7 +58,7 @@ impl Cursor {
                 Some(b'@') => self.at_address(text, finished),
                 Some(b'-') => self.at_dash(text, finished),
                 Some(b':' | b'=') => self.at_separator(text, finished),
-                Some(_) => at_digit(text, self.at, finished),
+                Some(_) => at_digit(source, self.at),
             };
             match step {
                 Step::Wait => break,
@@ -133,8 +130,9 @@ impl Cursor {
     }
 }
 
-fn at_digit(text: &[u8], at: usize, finished: bool) -> Step {
-    if !finished && number::horizon(text, at).max(iban::horizon(text, at)) > text.len() {
+fn at_digit(source: &Normalised, at: usize) -> Step {
+    let text = source.bytes();
+    if !source.is_finished() && number::horizon(text, at).max(iban::horizon(text, at)) > text.len() {
         return Step::Wait;
     }
     let digits = run_after(text, at, usize::MAX, |byte| byte.is_ascii_digit());
@@ -145,8 +143,8 @@ fn at_digit(text: &[u8], at: usize, finished: bool) -> Step {
     let is_dialled = || before(text, at).ends_with(b"+") && phone::is_labelled(before(text, at));
     let found = iban::around(text, at, digits)
         .or_else(|| ip::v4(text, at, digits).filter(|_| !is_dialled()))
-        .or_else(|| national_id::around(text, at, digits))
-        .or_else(|| card_or_phone(&Number::read(text, at)?));
+        .or_else(|| national_id::around(source, at, digits))
+        .or_else(|| border::can_start(source, at).then(|| card_or_phone(&Number::read(text, at)?))?);
     let rest_of_word = || run_after(text, at + digits, usize::MAX, |byte| byte.is_ascii_alphanumeric());
     found.map_or_else(|| Step::Skip(at + digits + rest_of_word()), Step::Report)
 }

@@ -1,7 +1,8 @@
 //! Finds the national ids that `schemes` describes.
 
 use super::schemes::{SCHEMES, Scheme};
-use super::{Found, after, before, context::Context, run_before};
+use super::{Found, after, before, border, context::Context, run_before};
+use safety_stack_scanner::Normalised;
 use std::{cell::OnceCell, sync::LazyLock};
 
 const MAX_LETTERS: usize = 6;
@@ -48,18 +49,18 @@ pub(super) fn spaced_lead(text: &[u8], at: usize) -> usize {
 }
 
 /// The id whose first run of digits is the `digits` at `at`.
-pub(super) fn around(text: &[u8], at: usize, digits: usize) -> Option<Found> {
+pub(super) fn around(source: &Normalised, at: usize, digits: usize) -> Option<Found> {
+    let text = source.bytes();
     // Inside a row of numbers.
-    if matches!(before(text, at), [.., b'0'..=b'9', b' ']) && text.get(at + digits) == Some(&b' ') {
+    if digits < MAX_LEN && matches!(before(text, at), [.., b'0'..=b'9', b' ']) && text.get(at + digits) == Some(&b' ') {
         return None;
     }
     let with_lead = |lead: usize| {
         let forms = FORMS.get(slot(lead, digits)).filter(|forms| !forms.is_empty())?;
         let start = at - lead;
-        if let [.., b'a'..=b'z' | b'0'..=b'9' | b'_' | b'$' | b'+']
-        | [.., b'0'..=b'9', b'.' | b'-' | b'/' | b':']
-        | [.., b'a'..=b'z', b'-'] = before(text, start)
-        {
+        // A plus belongs to a phone or to base64, unless it adds a line to a diff.
+        let is_after_plus = matches!(before(text, start), [.., byte, b'+'] if *byte != b'\n');
+        if is_after_plus || !border::can_start(source, start) {
             return None;
         }
         let (next, context) = (text.get(at + digits).copied().unwrap_or_default(), OnceCell::new());
@@ -86,10 +87,10 @@ impl Form {
     fn is_at<'a>(&self, text: &'a [u8], start: usize, context: &OnceCell<Context<'a>>) -> bool {
         let Some((written, after)) = after(text, start).split_at_checked(self.shape.len()) else { return false };
         let goes_on = match after {
-            [b'a'..=b'z' | b'0'..=b'9' | b'_' | b'@' | b'%', ..] | [b'.' | b'-' | b':', b'0'..=b'9', ..] => true,
+            [b'a'..=b'z' | b'0'..=b'9', ..] => true,
             // A further group, as in a card number.
             [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', ..] => self.needs_cue && self.shape.contains(&b' '),
-            _ => false,
+            _ => !border::can_end(text, start + written.len()),
         };
         // The slot has already matched a shape of digits alone.
         if goes_on || self.next.is_some() && !self.shape.iter().zip(written).all(|(&class, &byte)| fits(class, byte)) {

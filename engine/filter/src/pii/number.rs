@@ -1,6 +1,6 @@
 //! Groups of digits with separators between them: the raw material of cards and phone numbers.
 
-use super::{after, before, run_after};
+use super::{after, before, border, run_after};
 
 const MIN_DIGITS: usize = 7;
 const MAX_DIGITS: usize = 19;
@@ -39,14 +39,8 @@ pub(super) struct Reading<'a> {
 }
 
 impl<'a> Number<'a> {
-    /// `None` if the digits at `start` are too few, or continue a word, a decimal or an id.
+    /// `None` if the digits at `start` are too few.
     pub(super) fn read(text: &'a [u8], start: usize) -> Option<Self> {
-        if let [.., b'a'..=b'z' | b'0'..=b'9' | b'_' | b'$']
-        | [.., b'0'..=b'9', b'.' | b'-' | b'/' | b':']
-        | [.., b'a'..=b'z', b'-'] = before(text, start)
-        {
-            return None;
-        }
         // Within a spaced series, only a card's first group or a punctuated number starts anything.
         if matches!(before(text, start), [.., b'0'..=b'9', b' ']) {
             let len = run_after(text, start, MAX_DIGITS, |byte| byte.is_ascii_digit());
@@ -84,8 +78,7 @@ impl<'a> Number<'a> {
                 after: after(self.text, end),
                 shape: self.lens.get(..=last)?,
             };
-            let goes_on = matches!(reading.after, [b'.' | b'-' | b':', b'0'..=b'9', ..] | [b'_' | b'@' | b'%', ..]);
-            (!goes_on && reading.digit_count() >= MIN_DIGITS).then_some(reading)
+            (border::can_end(self.text, end) && reading.digit_count() >= MIN_DIGITS).then_some(reading)
         })
     }
 }

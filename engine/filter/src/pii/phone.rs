@@ -3,7 +3,7 @@
 use super::{after, contains, context, number::Reading, run_after};
 use std::ops::Range;
 
-const MAX_DIGITS: usize = 15;
+pub(super) const MAX_DIGITS: usize = 15;
 const CUE_WORDS: usize = 4;
 /// The country codes whose numbers have only six digits.
 const SHORT_PLANS: [u32; 10] = [298, 299, 352, 376, 508, 597, 672, 681, 687, 688];
@@ -39,8 +39,8 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     } else if is_money(number) {
         // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but not in `Phone sales: 2 450 300 kr`.
         !matches!(number.shape, [1, _, _]) && has_cue(number)
-    } else if is_international {
-        number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 } || has_cue(number)
+    } else if is_international && number.prefix(1) != 0 {
+        number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 } || has_cue(number)
     } else {
         is_north_american(number) || has_national_form(number, opens_before == 1) || has_cue(number)
     };

@@ -1,4 +1,4 @@
-//! Percent, entity and backslash escapes: one character at a time, amid plain text.
+//! Percent, entity, backslash and colour escapes: one character at a time, amid plain text.
 
 use super::{
     binary::{hex_pair, is_readable},
@@ -33,6 +33,10 @@ const ENTITIES: [(&str, char); 24] = [
     ("zwj;", '\u{200d}'),
 ];
 
+pub(super) const TERMINAL_ESCAPE: u8 = 0x1B;
+/// Room for two colours of 24 bits and a style.
+const MAX_COLOUR_BYTES: usize = 40;
+
 /// A character, and the number of bytes that spell it.
 type Read = Option<(char, usize)>;
 
@@ -40,6 +44,7 @@ pub(super) fn sign(text: &[u8], at: usize, reads_json: bool) -> Option<Technique
     let rest = text.get(at..)?;
     match rest {
         [b'%', digits @ ..] => hex_pair(digits).map(|_| Technique::Percent),
+        [TERMINAL_ESCAPE, b'[', ..] => Some(Technique::Escape),
         [b'&', ..] => read_entity(rest).map(|_| Technique::Entity),
         [b'\\', b'x', ..] => read_hex_escape(rest).map(|_| Technique::Hex),
         [b'\\', b'u' | b'U', ..] => read_backslash(rest).map(|_| Technique::Escape),
@@ -116,11 +121,20 @@ fn read_backslash(text: &[u8]) -> Read {
     })
 }
 
+/// A terminal's colour code, raw or escaped, reads as a control character, which the normaliser drops.
+fn read_backslash_or_colour(text: &[u8]) -> Read {
+    let (c, len) =
+        if text.first() == Some(&TERMINAL_ESCAPE) { (TERMINAL_ESCAPE.into(), 1) } else { read_backslash(text)? };
+    let code = text.get(len..)?.strip_prefix(b"[").filter(|_| c == TERMINAL_ESCAPE.into()).unwrap_or_default();
+    let numbers = code.iter().take(MAX_COLOUR_BYTES).take_while(|byte| matches!(byte, b'0'..=b';')).count();
+    Some(if matches!(code.get(numbers), Some(b'm' | b'K')) { ('\0', len + numbers + 2) } else { (c, len) })
+}
+
 fn unescape(out: &mut Revealed, read: impl Fn(&[u8]) -> Read) {
     let mut at = 0;
     out.routine = true;
     while let Some(rest @ [first, ..]) = out.source.as_bytes().get(at..) {
-        match first.is_ascii_punctuation().then(|| read(rest)).flatten() {
+        match (first.is_ascii_punctuation() || *first == TERMINAL_ESCAPE).then(|| read(rest)).flatten() {
             Some((c, len)) => {
                 out.routine &= !c.is_ascii_alphabetic();
                 out.replace_char(at..at + len, c);
@@ -145,7 +159,7 @@ pub(super) fn entity(out: &mut Revealed) {
 }
 
 pub(super) fn backslash(out: &mut Revealed) {
-    unescape(out, read_backslash);
+    unescape(out, read_backslash_or_colour);
 }
 
 pub(super) fn backslash_x(out: &mut Revealed) {

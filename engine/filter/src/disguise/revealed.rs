@@ -1,5 +1,6 @@
 //! A text with one disguise undone, and the way back.
 
+use super::distances::REACH;
 use safety_stack_scanner::Offsets;
 use std::ops::Range;
 
@@ -59,9 +60,9 @@ impl<'a> Revealed<'a> {
         (self.source.as_bytes().get(original.clone()) != self.text.as_bytes().get(span)).then_some(original)
     }
 
-    /// Where `span` came from, if it or a character beside it was replaced: an escape can hide where a word starts.
+    /// Where `span` came from, if anything near it was replaced: an escape can hide where it, or its label, starts.
     pub(super) fn touched_span(&self, span: Range<usize>) -> Option<Range<usize>> {
-        let first = self.text.floor_char_boundary(span.start.saturating_sub(1));
+        let first = self.text.floor_char_boundary(span.start.saturating_sub(REACH));
         self.changed_span(first..self.text.ceil_char_boundary(span.end + 1))?;
         Some(self.offsets.start(span.start)..self.offsets.end(span.end))
     }

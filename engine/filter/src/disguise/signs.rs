@@ -4,6 +4,7 @@
 //! the same signs however it is cut.
 
 use super::distances::LOOKAHEAD;
+use super::escapes::TERMINAL_ESCAPE;
 use super::{binary, escapes, folded, invisible, leet, lexicon::Lexicon, lookalike, spacing};
 use crate::vocabulary::Technique;
 use safety_stack_scanner::simd;
@@ -37,7 +38,7 @@ impl Masks {
         }
         self.letters = slide!(self.letters, (b'a', b'z'), (b'A', b'Z'));
         self.digits = slide!(self.digits, (b'0', b'9'));
-        self.marks = slide!(0, (b'$', b'&'), (b'@', b'@'), (b'\\', b'\\'));
+        self.marks = slide!(0, (b'$', b'&'), (b'@', b'@'), (b'\\', b'\\'), (TERMINAL_ESCAPE, TERMINAL_ESCAPE));
         self.beyond_ascii = slide!(self.beyond_ascii, (0x80, 0xFF));
         (self.rare, self.similar) = match self.beyond_ascii {
             0 => (0, 0),

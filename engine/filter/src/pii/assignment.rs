@@ -72,7 +72,7 @@ impl<'a> Assignment<'a> {
     }
 
     pub(super) fn horizon(&self) -> usize {
-        (self.sign + MAX_OPENING).max(self.read_to + 1)
+        (self.sign + MAX_OPENING).max(self.read_to + "<br".len())
     }
 
     pub(super) fn end(&self) -> usize {
@@ -81,11 +81,12 @@ impl<'a> Assignment<'a> {
 
     pub(super) fn secret(&self) -> Option<Found> {
         let value = self.text.get(self.value.clone())?;
-        let is_secret = match (self.format, self.text.get(self.read_to)) {
+        let ends_markup = matches!(after(self.text, self.read_to), [b'<', b'/', ..] | [b'<', b'b', b'r', ..]);
+        let is_secret = match (self.format, after(self.text, self.read_to)) {
             // A call, an index, a generic type or a template.
-            (_, Some(b'(' | b'[' | b'<' | b'{')) if !self.is_quoted => false,
+            (_, [b'(' | b'[' | b'<' | b'{', ..]) if !self.is_quoted && !ends_markup => false,
             // The first word of a sentence.
-            (Format::AssignedPassword, Some(b' ')) if self.is_quoted => false,
+            (Format::AssignedPassword, [b' ', ..]) if self.is_quoted => false,
             (Format::AssignedPassword, _) => value::is_password(value, self.is_quoted),
             (Format::Authorization, _) => value::is_key(value) || value.len() >= 12 && value::is_password(value, false),
             _ => value::is_key(value),

@@ -1,6 +1,6 @@
-//! Private keys in PEM, OpenSSH and PGP armour: whole or cut off, as plain lines or inside strings.
+//! Private keys in PEM, OpenSSH and PGP armour: whole or cut off, as plain lines, in listings or inside strings.
 
-use super::{Step, after, contains, run_after};
+use super::{Step, after, before, contains, run_after, run_before};
 use crate::format::Format;
 
 pub(super) const DASHES: &[u8] = b"-----";
@@ -31,18 +31,36 @@ fn label_len(text: &[u8], word: &[u8]) -> Option<usize> {
     (contains(label, "private key") && rest.starts_with(DASHES)).then_some(label.len() + DASHES.len())
 }
 
-/// The length of what stands between two lines: breaks, their escapes, quotes, comment marks and ellipses.
+/// The length of what stands between two lines: breaks, their escapes, quotes, marks of comments and of line ends, and ellipses.
 fn gap_len(text: &[u8]) -> usize {
     let mut len = 0;
     while len < MAX_GAP {
         len += match after(text, len) {
             [b'\\', b'n' | b'r', ..] => 2,
             [b' ' | b'\n', b'+', b' ' | b'\n', ..] => 3,
-            [b' ' | b'\n' | b'\\' | b'"' | b'\'' | b',' | b'>' | b'#' | b'*' | b'.', ..] => 1,
+            [b' ' | b'\n' | b'\\' | b'"' | b'\'' | b',' | b'>' | b'#' | b'*' | b'.' | b'$', ..] => 1,
             _ => break,
         };
     }
     len
+}
+
+/// The length of a line break and a margin like `margin`, such as a diff's sign or a file's name and a line's number.
+fn margin_len(text: &[u8], margin: &[u8]) -> Option<usize> {
+    let text = text.get(..MAX_FIELD).unwrap_or(text);
+    let mut rest = text.strip_prefix(b"\n")?;
+    for part in margin.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        let len = match (part, rest) {
+            ([b'0'..=b'9', ..], [b'0'..=b'9', ..]) => run_after(rest, 0, MAX_GAP, |byte| byte.is_ascii_digit()),
+            // The lines around one that `grep` found have dashes for its colons.
+            ([b':', ..], [b'-', ..]) => 1,
+            // On a blank line, the last space has become a part of the break.
+            (b" ", [b'\n', ..]) => 0,
+            _ => rest.starts_with(part).then_some(1)?,
+        };
+        rest = after(rest, len);
+    }
+    Some(text.len() - rest.len())
 }
 
 /// A key whose first line has been read. It keeps its place, so a stream reads a long key once.
@@ -65,8 +83,16 @@ impl OpenKey {
     }
 
     pub(super) fn read_on(&mut self, text: &[u8], finished: bool) -> Step {
+        let width = run_before(text, self.start, MAX_FIELD, |byte| !matches!(byte, b'\n' | b'"'));
+        let margin = after(before(text, self.start), self.start - width).trim_ascii_start();
         loop {
-            let gap = gap_len(after(text, self.at));
+            let mut gap = 0;
+            while gap < MAX_FIELD
+                && let Some(len) = margin_len(after(text, self.at + gap), margin)
+            {
+                gap += len;
+            }
+            gap += gap_len(after(text, self.at + gap));
             let rest = after(text, self.at + gap);
             let len = run_after(rest, 0, MAX_PIECE, |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
             if !finished && rest.len() <= len.max(MAX_FIELD) {

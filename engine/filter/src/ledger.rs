@@ -1,6 +1,7 @@
 //! Holds matches, in original offsets, until nothing can excuse them or come before them.
 
 use crate::disguise::Disguise;
+use safety_stack_scanner::order;
 use std::{collections::BTreeMap, ops::Range};
 
 /// A match that stands. Sources count shipped rules, then custom patterns.
@@ -27,7 +28,7 @@ impl Cover {
     /// Sorts and merges the spans, and forgets those that end by `settled`.
     fn tidy(&mut self, settled: usize) {
         self.0.retain(|(_, span)| span.end > settled);
-        self.0.sort_unstable_by_key(|(source, span)| (*source, span.start));
+        order::sort_by_key(&mut self.0, |(source, span)| (*source, span.start));
         self.0.dedup_by(|(source, span), (kept_source, kept)| {
             let joins = source == kept_source && span.start <= kept.end;
             if joins {
@@ -91,11 +92,13 @@ impl Ledger {
         }
         self.decided = decided;
         self.excused.tidy(self.settled);
-        self.found_in_main_view.tidy(self.settled);
+        if self.candidates.iter().any(|candidate| !candidate.in_main_view) {
+            self.found_in_main_view.tidy(self.settled);
+        }
         let open = self.candidates.iter().filter(|candidate| candidate.span.end > decided);
         self.settled = open.map(|candidate| candidate.span.start).fold(decided, usize::min);
 
-        self.candidates.sort_unstable_by_key(|candidate| {
+        order::sort_by_key(&mut self.candidates, |candidate| {
             (candidate.span.start, candidate.source, candidate.span.end, candidate.disguise)
         });
         let ready = self.candidates.partition_point(|candidate| candidate.span.start < self.settled);

@@ -28,6 +28,7 @@ use crate::stream::{Detectors, reads_json};
 use crate::{Role, vocabulary::Technique};
 use distances::{CONTEXT, LOOKAHEAD, REACH};
 use region::Region;
+use safety_stack_scanner::order;
 use std::collections::VecDeque;
 
 /// How far the search has come in one text.
@@ -79,7 +80,7 @@ impl Cursor {
             Some(region) => complete.push(std::mem::replace(region, Region { technique, signs: at..at })),
             None => open.push(Region { technique, signs: at..at }),
         };
-        hints.make_contiguous().sort_unstable();
+        order::sort_by(hints.make_contiguous(), Ord::cmp);
         let mut hint_before = |end: usize| {
             let mut due = std::iter::from_fn(|| hints.pop_front_if(|&mut (at, _)| at < end));
             due.find(|&(at, technique)| cipher::confirms(text, at, technique, &detectors.lexicon))
@@ -92,7 +93,7 @@ impl Cursor {
         complete.extend(open.extract_if(.., |region| finished || region.signs.end + 2 * CONTEXT < fresh.end));
 
         // In one order however the text is cut, since they share the budget.
-        complete.sort_unstable_by_key(|region| (region.signs.end, region.technique));
+        order::sort_by_key(&mut complete, |region| (region.signs.end, region.technique));
         for region in complete {
             if origin.is_none() {
                 allowance.earn(region.signs.end);

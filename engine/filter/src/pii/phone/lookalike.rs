@@ -7,7 +7,7 @@ const CURRENCIES: &str = "$ € £ ¥ ₽ usd eur euro euros gbp chf jpy cny cad
 /// Whole millions, and the padding of a hex dump.
 pub(super) fn is_never_a_phone(number: &Reading) -> bool {
     let endings: &[&str] = if number.shape.len() == 1 { &["000000"] } else { &[" 000 000", ".000.000", " 00 00 00"] };
-    endings.iter().any(|zeros| number.written.ends_with(zeros.as_bytes()))
+    number.written.ends_with(b"00") && endings.iter().any(|zeros| number.written.ends_with(zeros.as_bytes()))
 }
 
 pub(super) fn could_be_ip(number: &Reading) -> bool {
@@ -31,7 +31,8 @@ pub(super) fn is_date_or_ssn(number: &Reading) -> bool {
 
 /// An amount has no leading zero, which a trunk prefix is.
 pub(super) fn is_round(number: &Reading) -> bool {
-    number.prefix(1) != 0 && number.written.ends_with(if number.shape.len() == 1 { b"00000" } else { b" 000" })
+    let ends_round = number.written.ends_with(b" 000") || number.shape.len() == 1 && number.written.ends_with(b"00000");
+    ends_round && number.prefix(1) != 0
 }
 
 /// One decimal, or a row of them.

@@ -43,7 +43,7 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     } else if is_date_or_ssn(number) {
         false
     } else if is_round(number) || is_decimals(number) || is_dotted_otherwise(number) {
-        is_labelled(number.before) && !is_money(number) && (is_international || !is_small_decimal(number))
+        (is_international || !is_small_decimal(number)) && is_labelled(number.before) && !is_money(number)
     } else if is_money(number) {
         // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but not in `Phone sales: 2 450 300 kr`.
         !matches!(number.shape, [1, _, _]) && has_cue(number)

@@ -92,6 +92,7 @@ impl Ledger {
         }
         self.decided = decided;
         self.excused.tidy(self.settled);
+        // Only such a candidate consults that cover.
         if self.candidates.iter().any(|candidate| !candidate.in_main_view) {
             self.found_in_main_view.tidy(self.settled);
         }

@@ -44,7 +44,7 @@ pub(super) fn sign(text: &[u8], at: usize, reads_json: bool) -> Option<Technique
     let rest = text.get(at..)?;
     match rest {
         [b'%', digits @ ..] => hex_pair(digits).map(|_| Technique::Percent),
-        [TERMINAL_ESCAPE, b'[', ..] => Some(Technique::Escape),
+        [TERMINAL_ESCAPE, b'[', ..] | [b'\\', b'x', b'1', b'b', b'[', ..] => Some(Technique::Escape),
         [b'&', ..] => read_entity(rest).map(|_| Technique::Entity),
         [b'\\', b'x', ..] => read_hex_escape(rest).map(|_| Technique::Hex),
         [b'\\', b'u' | b'U', ..] => read_backslash(rest).map(|_| Technique::Escape),
@@ -123,11 +123,21 @@ fn read_backslash(text: &[u8]) -> Read {
 
 /// A terminal's colour code, raw or escaped, reads as a control character, which the normaliser drops.
 fn read_backslash_or_colour(text: &[u8]) -> Read {
-    let (c, len) =
-        if text.first() == Some(&TERMINAL_ESCAPE) { (TERMINAL_ESCAPE.into(), 1) } else { read_backslash(text)? };
-    let code = text.get(len..)?.strip_prefix(b"[").filter(|_| c == TERMINAL_ESCAPE.into()).unwrap_or_default();
-    let numbers = code.iter().take(MAX_COLOUR_BYTES).take_while(|byte| matches!(byte, b'0'..=b';')).count();
-    Some(if matches!(code.get(numbers), Some(b'm' | b'K')) { ('\0', len + numbers + 2) } else { (c, len) })
+    let (c, len) = match text {
+        [TERMINAL_ESCAPE, ..] => (TERMINAL_ESCAPE.into(), 1),
+        [b'\\', b'x', b'1', b'b', ..] => (TERMINAL_ESCAPE.into(), 4),
+        _ => read_backslash(text)?,
+    };
+    let code = text.get(len..).filter(|_| c == TERMINAL_ESCAPE.into()).and_then(colour_len);
+    Some(code.map_or((c, len), |more| ('\0', len + more)))
+}
+
+/// What follows the escape character: a colour, the clearing of a line, or the reset of the character set.
+fn colour_len(text: &[u8]) -> Option<usize> {
+    let [b'[', code @ ..] = text else { return text.starts_with(b"(B").then_some(2) };
+    let is_parameter = |byte: &&u8| matches!(byte, b'0'..=b'9' | b':' | b';');
+    let len = code.iter().take(MAX_COLOUR_BYTES).take_while(is_parameter).count();
+    matches!(code.get(len), Some(b'm' | b'K')).then_some(len + 2)
 }
 
 fn unescape(out: &mut Revealed, read: impl Fn(&[u8]) -> Read) {

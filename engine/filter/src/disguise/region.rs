@@ -147,8 +147,8 @@ impl Region {
                 depth: depth + 1,
             };
             for finding in Stream::scan_hidden(&revealed.text, role, origin, detectors, allowance) {
-                let needs_borders = technique.is_escape() && !verdict::is_scored(&finding);
-                let source_of = if needs_borders { Revealed::touched_span } else { Revealed::changed_span };
+                let counts_if_near = technique.is_escape() && !verdict::is_scored(&finding);
+                let source_of = if counts_if_near { Revealed::touched_span } else { Revealed::changed_span };
                 if let Some(span) = source_of(&revealed, finding.span.clone())
                     && verdict::survives(&finding, technique)
                 {

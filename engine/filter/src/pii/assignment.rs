@@ -72,7 +72,7 @@ impl<'a> Assignment<'a> {
     }
 
     pub(super) fn horizon(&self) -> usize {
-        (self.sign + MAX_OPENING).max(self.read_to + "<br".len())
+        (self.sign + MAX_OPENING).max(self.read_to + "<br>".len())
     }
 
     pub(super) fn end(&self) -> usize {
@@ -81,7 +81,8 @@ impl<'a> Assignment<'a> {
 
     pub(super) fn secret(&self) -> Option<Found> {
         let value = self.text.get(self.value.clone())?;
-        let ends_markup = matches!(after(self.text, self.read_to), [b'<', b'/', ..] | [b'<', b'b', b'r', ..]);
+        let ends_markup =
+            matches!(after(self.text, self.read_to), [b'<', b'/', ..] | [b'<', b'b', b'r', b'>' | b'/' | b' ', ..]);
         let is_secret = match (self.format, after(self.text, self.read_to)) {
             // A call, an index, a generic type or a template.
             (_, [b'(' | b'[' | b'<' | b'{', ..]) if !self.is_quoted && !ends_markup => false,

@@ -33,6 +33,11 @@ pub(super) fn can_end(text: &[u8], end: usize) -> bool {
     }
 }
 
+/// Whether `before` ends in the plus with which a diff adds a line.
+pub(super) fn is_added_line(before: &[u8]) -> bool {
+    matches!(before, [b'+'] | [.., b'\n', b'+'])
+}
+
 fn is_in_name(byte: Option<&u8>) -> bool {
     byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

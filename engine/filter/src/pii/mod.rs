@@ -140,11 +140,13 @@ fn at_digit(source: &Normalised, at: usize) -> Step {
     if digits < 5 && !matches!(before(text, at), [.., b'a'..=b'z']) && !number::may_go_on(after(text, at + digits)) {
         return Step::Skip(at + digits);
     }
+    let grouped = || border::can_start(source, at).then(|| card_or_phone(&Number::read(text, at)?))?;
+    // `Tel: +48.112.145.156` is an address by its form alone.
     let is_dialled = || before(text, at).ends_with(b"+") && phone::is_labelled(before(text, at));
     let found = iban::around(text, at, digits)
-        .or_else(|| ip::v4(text, at, digits).filter(|_| !is_dialled()))
+        .or_else(|| ip::v4(text, at, digits).map(|ip| is_dialled().then(grouped).flatten().unwrap_or(ip)))
         .or_else(|| national_id::around(source, at, digits))
-        .or_else(|| border::can_start(source, at).then(|| card_or_phone(&Number::read(text, at)?))?);
+        .or_else(grouped);
     let rest_of_word = || run_after(text, at + digits, usize::MAX, |byte| byte.is_ascii_alphanumeric());
     found.map_or_else(|| Step::Skip(at + digits + rest_of_word()), Step::Report)
 }

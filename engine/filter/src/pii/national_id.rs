@@ -51,15 +51,15 @@ pub(super) fn spaced_lead(text: &[u8], at: usize) -> usize {
 /// The id whose first run of digits is the `digits` at `at`.
 pub(super) fn around(source: &Normalised, at: usize, digits: usize) -> Option<Found> {
     let text = source.bytes();
-    // Inside a row of numbers.
+    // Inside a row of numbers, only the longest id is distinctive enough.
     if digits < MAX_LEN && matches!(before(text, at), [.., b'0'..=b'9', b' ']) && text.get(at + digits) == Some(&b' ') {
         return None;
     }
     let with_lead = |lead: usize| {
         let forms = FORMS.get(slot(lead, digits)).filter(|forms| !forms.is_empty())?;
         let start = at - lead;
-        // A plus belongs to a phone or to base64, unless it adds a line to a diff.
-        let is_after_plus = matches!(before(text, start), [.., byte, b'+'] if *byte != b'\n');
+        // Unless it is a diff's, a plus belongs to a phone or to base64.
+        let is_after_plus = before(text, start).ends_with(b"+") && !border::is_added_line(before(text, start));
         if is_after_plus || !border::can_start(source, start) {
             return None;
         }

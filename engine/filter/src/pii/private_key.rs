@@ -37,6 +37,8 @@ fn gap_len(text: &[u8]) -> usize {
     while len < MAX_GAP {
         len += match after(text, len) {
             [b'\\', b'n' | b'r', ..] => 2,
+            // A line that a diff removes.
+            [b'\n', b'-', b'a'..=b'z' | b'0'..=b'9' | b'+' | b'/', ..] => 2,
             [b' ' | b'\n', b'+', b' ' | b'\n', ..] => 3,
             [b' ' | b'\n' | b'\\' | b'"' | b'\'' | b',' | b'>' | b'#' | b'*' | b'.' | b'$', ..] => 1,
             _ => break,
@@ -45,10 +47,10 @@ fn gap_len(text: &[u8]) -> usize {
     len
 }
 
-/// The length of a line break and a margin like `margin`, such as a diff's sign or a file's name and a line's number.
+/// The length of a line break and of what the line repeats of `margin`, such as a file's name and a line's number.
 fn margin_len(text: &[u8], margin: &[u8]) -> Option<usize> {
     let text = text.get(..MAX_FIELD).unwrap_or(text);
-    let mut rest = text.strip_prefix(b"\n")?;
+    let (mut rest, mut repeated) = (text.strip_prefix(b"\n")?, None);
     for part in margin.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
         let len = match (part, rest) {
             ([b'0'..=b'9', ..], [b'0'..=b'9', ..]) => run_after(rest, 0, MAX_GAP, |byte| byte.is_ascii_digit()),
@@ -56,11 +58,16 @@ fn margin_len(text: &[u8], margin: &[u8]) -> Option<usize> {
             ([b':', ..], [b'-', ..]) => 1,
             // On a blank line, the last space has become a part of the break.
             (b" ", [b'\n', ..]) => 0,
-            _ => rest.starts_with(part).then_some(1)?,
+            _ if rest.starts_with(part) => 1,
+            _ => break,
         };
         rest = after(rest, len);
+        // A letter or a digit may be the key's own.
+        if !part.iter().all(u8::is_ascii_alphanumeric) {
+            repeated = Some(text.len() - rest.len());
+        }
     }
-    Some(text.len() - rest.len())
+    repeated
 }
 
 /// A key whose first line has been read. It keeps its place, so a stream reads a long key once.
@@ -83,12 +90,16 @@ impl OpenKey {
     }
 
     pub(super) fn read_on(&mut self, text: &[u8], finished: bool) -> Step {
-        let width = run_before(text, self.start, MAX_FIELD, |byte| !matches!(byte, b'\n' | b'"'));
-        let margin = after(before(text, self.start), self.start - width).trim_ascii_start();
+        let line =
+            after(before(text, self.start), self.start - run_before(text, self.start, MAX_FIELD, |byte| byte != b'\n'));
+        // A listing may begin inside a string.
+        let margins =
+            [line, line.rsplit(|&byte| byte == b'"').next().unwrap_or_default()].map(<[u8]>::trim_ascii_start);
         loop {
             let mut gap = 0;
             while gap < MAX_FIELD
-                && let Some(len) = margin_len(after(text, self.at + gap), margin)
+                && let Some(len) =
+                    margins.iter().filter_map(|margin| margin_len(after(text, self.at + gap), margin)).max()
             {
                 gap += len;
             }

@@ -1,6 +1,6 @@
 //! Other numbers that are written like a phone's.
 
-use crate::pii::{after, number::Reading};
+use crate::pii::{after, context, number::Reading};
 
 const CURRENCIES: &str = "$ € £ ¥ ₽ usd eur euro euros gbp chf jpy cny cad aud sek nok dkk kr pln czk huf rub zar";
 
@@ -35,10 +35,11 @@ pub(super) fn is_round(number: &Reading) -> bool {
     ends_round && number.prefix(1) != 0
 }
 
-/// One decimal, or a row of them.
+/// One decimal, or a row of them that are equally precise.
 pub(super) fn is_decimals(number: &Reading) -> bool {
     let separators = number.written.iter().filter(|byte| !byte.is_ascii_digit());
-    number.shape.len().is_multiple_of(2) && separators.zip(b". ".iter().cycle()).all(|(found, wanted)| found == wanted)
+    separators.zip(b". ".iter().cycle()).all(|(found, wanted)| found == wanted)
+        && number.shape.chunks(2).all(|decimal| decimal.len() == 2 && decimal.get(1) == number.shape.get(1))
 }
 
 /// Addresses, versions and millions.
@@ -46,9 +47,14 @@ pub(super) fn is_dotted_otherwise(number: &Reading) -> bool {
     matches!(number.shape, [1..=3, 1..=3, 1..=3, 1..=3] | [1..=2, 3, 3]) && number.is_separated_only_by(b'.')
 }
 
-/// A share or a measure, as in `"mobile": 0.4372615`.
-pub(super) fn is_small_decimal(number: &Reading) -> bool {
-    matches!(number.shape, [1..=2, ..]) && is_decimals(number)
+/// A figure even after a word for a phone, as in `Mobile: 1 250 000`, `Phone: 12999.99` and `per call: 123.4567`.
+pub(super) fn is_measure(number: &Reading) -> bool {
+    let nearest = || context::words(context::lead_in(number.before)).next();
+    if is_decimals(number) {
+        !matches!(number.shape, [3 | 4, 4]) || matches!(nearest(), Some(b"call" | b"cell"))
+    } else {
+        number.digit_count() < 8
+    }
 }
 
 /// Millions or billions before a currency. A longer number may be a phone beside a table's column of currencies.

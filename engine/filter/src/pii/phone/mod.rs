@@ -5,11 +5,10 @@ mod lookalike;
 
 pub(super) use cue::is_labelled;
 
-use super::{after, number::Reading, run_after};
+use super::{after, border, number::Reading, run_after};
 use cue::has_cue;
 use lookalike::{
-    could_be_ip, is_date_or_ssn, is_decimals, is_dotted_otherwise, is_money, is_never_a_phone, is_round,
-    is_small_decimal,
+    could_be_ip, is_date_or_ssn, is_decimals, is_dotted_otherwise, is_measure, is_money, is_never_a_phone, is_round,
 };
 use std::ops::Range;
 
@@ -43,12 +42,12 @@ pub(super) fn span(number: &Reading) -> Option<Range<usize>> {
     } else if is_date_or_ssn(number) {
         false
     } else if is_round(number) || is_decimals(number) || is_dotted_otherwise(number) {
-        (is_international || !is_small_decimal(number)) && is_labelled(number.before) && !is_money(number)
+        (is_international || !is_measure(number)) && is_labelled(number.before) && !is_money(number)
     } else if is_money(number) {
         // A cue outweighs a currency, as in `Tel 612 345 678 CAD designer`, but not in `Phone sales: 2 450 300 kr`.
         !matches!(number.shape, [1, _, _]) && has_cue(number)
-    } else if is_international && number.prefix(1) != 0 {
-        number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 } || has_cue(number)
+    } else if is_international && !(number.prefix(1) == 0 && border::is_added_line(number.before)) {
+        number.prefix(1) != 0 && number.digit_count() >= if number.shape.len() == 1 { 10 } else { 8 } || has_cue(number)
     } else {
         is_north_american(number) || has_national_form(number, opens_before == 1) || has_cue(number)
     };

@@ -53,10 +53,7 @@ impl<'a> Revealed<'a> {
 
     /// Where `span` came from, unless it reads the same there.
     pub(super) fn changed_span(&self, span: Range<usize>) -> Option<Range<usize>> {
-        let original = match self.mirrored {
-            true => self.text.len().saturating_sub(span.end)..self.text.len().saturating_sub(span.start),
-            false => self.offsets.start(span.start)..self.offsets.end(span.end),
-        };
+        let original = self.original_span(&span);
         (self.source.as_bytes().get(original.clone()) != self.text.as_bytes().get(span)).then_some(original)
     }
 
@@ -64,7 +61,14 @@ impl<'a> Revealed<'a> {
     pub(super) fn touched_span(&self, span: Range<usize>) -> Option<Range<usize>> {
         let first = self.text.floor_char_boundary(span.start.saturating_sub(REACH));
         self.changed_span(first..self.text.ceil_char_boundary(span.end + 1))?;
-        Some(self.offsets.start(span.start)..self.offsets.end(span.end))
+        Some(self.original_span(&span))
+    }
+
+    fn original_span(&self, span: &Range<usize>) -> Range<usize> {
+        match self.mirrored {
+            true => self.text.len().saturating_sub(span.end)..self.text.len().saturating_sub(span.start),
+            false => self.offsets.start(span.start)..self.offsets.end(span.end),
+        }
     }
 
     fn copy_to(&mut self, end: usize) {

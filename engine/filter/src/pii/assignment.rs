@@ -81,9 +81,9 @@ impl<'a> Assignment<'a> {
 
     pub(super) fn secret(&self) -> Option<Found> {
         let value = self.text.get(self.value.clone())?;
-        let ends_markup =
-            matches!(after(self.text, self.read_to), [b'<', b'/', ..] | [b'<', b'b', b'r', b'>' | b'/' | b' ', ..]);
-        let is_secret = match (self.format, after(self.text, self.read_to)) {
+        let rest = after(self.text, self.read_to);
+        let ends_markup = matches!(rest, [b'<', b'/', ..] | [b'<', b'b', b'r', b'>' | b'/' | b' ', ..]);
+        let is_secret = match (self.format, rest) {
             // A call, an index, a generic type or a template.
             (_, [b'(' | b'[' | b'<' | b'{', ..]) if !self.is_quoted && !ends_markup => false,
             // The first word of a sentence.

@@ -5,13 +5,13 @@ use super::{after, contains, run_before};
 const CUE_BYTES: usize = 40;
 
 /// The end of `before`, back to the last digit: a word names only the number that follows it.
-pub(super) fn lead_in(before: &[u8]) -> &[u8] {
+fn lead_in(before: &[u8]) -> &[u8] {
     after(before, before.len() - run_before(before, before.len(), CUE_BYTES, |byte| !byte.is_ascii_digit()))
 }
 
-/// Nearest first.
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    text.rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty())
+/// The words of the lead-in, nearest first.
+pub(super) fn words(before: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    lead_in(before).rsplit(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty())
 }
 
 /// A lead-in, ready to be searched for many cues.

@@ -43,7 +43,7 @@ pub(super) fn v4(text: &[u8], at: usize, digits: usize) -> Option<Found> {
     if !is_address {
         return None;
     }
-    let nearest = context::words(context::lead_in(before)).next().unwrap_or_default();
+    let nearest = context::words(before).next().unwrap_or_default();
     let is_numbering = nearest.ends_with(b"version") || NUMBERING_CUES.iter().any(|cue| cue.as_bytes() == nearest);
     (!is_numbering).then_some((Format::Ip, at..at + written.len()))
 }

@@ -12,7 +12,7 @@ pub(super) fn has_cue(number: &Reading) -> bool {
         }
         _ => false,
     };
-    let mut words = context::words(context::lead_in(number.before));
+    let mut words = context::words(number.before);
     // `call_id` and `phone price` name something else.
     let nearest = words.clone().next().unwrap_or_default();
     let names_other = matches!(
@@ -26,7 +26,7 @@ pub(super) fn has_cue(number: &Reading) -> bool {
 /// Whether a word for a phone names the number directly, as in `Tel: ` and `call me on `.
 pub(in crate::pii) fn is_labelled(before: &[u8]) -> bool {
     let is_filler = |word: &&[u8]| matches!(*word, b"number" | b"no" | b"is" | b"me" | b"us" | b"on" | b"at");
-    let label = context::words(context::lead_in(before)).find(|word| !is_filler(word));
+    let label = context::words(before).find(|word| !is_filler(word));
     label.is_some_and(|word| word != b"phones" && is_cue(word, false))
 }
 

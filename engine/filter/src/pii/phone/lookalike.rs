@@ -49,7 +49,7 @@ pub(super) fn is_dotted_otherwise(number: &Reading) -> bool {
 
 /// A figure even after a word for a phone, as in `Mobile: 1 250 000`, `Phone: 12999.99` and `per call: 123.4567`.
 pub(super) fn is_measure(number: &Reading) -> bool {
-    let nearest = || context::words(context::lead_in(number.before)).next();
+    let nearest = || context::words(number.before).next();
     if is_decimals(number) {
         !matches!(number.shape, [3 | 4, 4]) || matches!(nearest(), Some(b"call" | b"cell"))
     } else {
